@@ -1,0 +1,1 @@
+//! Exact diffs of Pulumi resources, as paths and kinds.

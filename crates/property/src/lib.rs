@@ -1,0 +1,1 @@
+//! Pulumi property values, paths and URNs.

@@ -1,0 +1,1 @@
+//! gRPC bindings for the Pulumi and Terraform plugin protocols.

@@ -1,0 +1,1 @@
+//! Install Terraform providers from registries and mirrors.

@@ -1,0 +1,2 @@
+//! Use any Terraform or OpenTofu provider from Pulumi.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Launch Terraform providers and drive their resource life cycle.

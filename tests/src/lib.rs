@@ -1,0 +1,1 @@
+//! End-to-end tests against the real Pulumi CLI and real providers.
