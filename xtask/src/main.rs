@@ -1,3 +1,23 @@
 //! Development tasks, run as `cargo xtask <task>`.
 
-fn main() {}
+mod codegen;
+
+use clap::Parser;
+
+/// Ferrospan's development tasks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Regenerate the committed gRPC bindings from proto/.
+    Codegen {
+        /// Change nothing, and fail if the bindings are stale.
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Codegen { check } => codegen::run(check),
+    }
+}
