@@ -1,1 +1,5 @@
 //! Exact diffs of Pulumi resources, as paths and kinds.
+
+mod outcome;
+
+pub use outcome::{Action, Diff, Entry, Kind};
