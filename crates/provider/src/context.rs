@@ -1,0 +1,146 @@
+use std::fmt;
+use std::sync::Arc;
+
+use ferrospan_property::Urn;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Engine, Handshake, LogEntry, Result, Severity};
+
+/// One call's way to the engine. It is cheap to clone, and a clone may outlive the call.
+///
+/// The default context has no engine and is never cancelled, which suits tests and command-line
+/// tools. It drops debug messages and status lines, and writes the others to standard error.
+#[derive(Clone, Default)]
+pub struct Context {
+    engine: Option<Arc<dyn Engine>>,
+    handshake: Option<Arc<Handshake>>,
+    urn: Option<Urn>,
+    cancellation: CancellationToken,
+}
+
+impl Context {
+    /// Sends messages and version checks to `engine`.
+    #[must_use]
+    pub fn with_engine(mut self, engine: Arc<dyn Engine>) -> Self {
+        self.engine = Some(engine);
+        self
+    }
+
+    /// Sets what the engine said about itself.
+    #[must_use]
+    pub fn with_handshake(mut self, handshake: impl Into<Arc<Handshake>>) -> Self {
+        self.handshake = Some(handshake.into());
+        self
+    }
+
+    /// Shows messages under the resource `urn`. A resource call's context already does.
+    #[must_use]
+    pub fn with_urn(mut self, urn: Urn) -> Self {
+        self.urn = Some(urn);
+        self
+    }
+
+    /// Makes `token` cancel this context.
+    #[must_use]
+    pub fn with_cancellation(mut self, token: CancellationToken) -> Self {
+        self.cancellation = token;
+        self
+    }
+
+    /// What the engine said about itself, unless it is too old to make a handshake.
+    pub fn handshake(&self) -> Option<&Handshake> {
+        self.handshake.as_deref()
+    }
+
+    /// The resource that this call is about.
+    pub fn urn(&self) -> Option<&Urn> {
+        self.urn.as_ref()
+    }
+
+    /// Whether the call has been asked to stop.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancellation.is_cancelled()
+    }
+
+    /// Waits until the call is asked to stop, by the engine or because the plugin is shutting down.
+    pub async fn cancelled(&self) {
+        self.cancellation.cancelled().await;
+    }
+
+    /// A token that is cancelled along with this call, for code that knows nothing of Pulumi.
+    pub fn cancellation_token(&self) -> CancellationToken {
+        self.cancellation.child_token()
+    }
+
+    /// Fails, naming `range`, unless the CLI's version is in it, as in `>=3.259.0`.
+    ///
+    /// A CLI too old to answer the question fails too, whatever the range. With no engine there is
+    /// nothing to check.
+    pub async fn require_pulumi_version(&self, range: &str) -> Result<()> {
+        match &self.engine {
+            Some(engine) => engine.require_version(range).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Shows a message if the user asked for debug output.
+    pub async fn debug(&self, message: impl Into<String>) {
+        self.log(LogEntry::new(Severity::Debug, message)).await;
+    }
+
+    /// Shows a message.
+    pub async fn info(&self, message: impl Into<String>) {
+        self.log(LogEntry::new(Severity::Info, message)).await;
+    }
+
+    /// Shows a warning.
+    pub async fn warn(&self, message: impl Into<String>) {
+        self.log(LogEntry::new(Severity::Warning, message)).await;
+    }
+
+    /// Shows an error, beside any that the call returns.
+    pub async fn error(&self, message: impl Into<String>) {
+        self.log(LogEntry::new(Severity::Error, message)).await;
+    }
+
+    /// Shows progress on the resource's line, until the next status replaces it.
+    pub async fn status(&self, message: impl Into<String>) {
+        let mut entry = LogEntry::new(Severity::Info, message);
+        entry.ephemeral = true;
+        self.log(entry).await;
+    }
+
+    /// Shows `entry`, under this call's resource unless it names another. It returns once the
+    /// engine has the entry, so messages keep their order and precede the call's reply.
+    pub async fn log(&self, mut entry: LogEntry) {
+        entry.urn = entry.urn.or_else(|| self.urn.clone());
+        match &self.engine {
+            Some(engine) => engine.log(entry).await,
+            None => log_to_stderr(&entry),
+        }
+    }
+}
+
+/// Shows what would otherwise be lost for want of an engine.
+pub(crate) fn log_to_stderr(entry: &LogEntry) {
+    use std::io::Write;
+
+    let label = match entry.severity {
+        _ if entry.ephemeral => return,
+        Severity::Debug => return,
+        Severity::Info => "info",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    };
+    // `eprintln!` would panic here once a dead engine has closed the pipe.
+    let _ = writeln!(std::io::stderr(), "{label}: {}", entry.message);
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context")
+            .field("urn", &self.urn)
+            .field("cancelled", &self.is_cancelled())
+            .finish_non_exhaustive()
+    }
+}

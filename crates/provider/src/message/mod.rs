@@ -1,0 +1,22 @@
+//! The requests and responses of [`Provider`](crate::Provider)'s methods.
+//!
+//! Each has a constructor for what it cannot do without, and public fields for the rest.
+
+mod check;
+mod diff;
+mod function;
+mod package;
+mod resource;
+
+pub use check::{Autonaming, CheckFailure, CheckRequest, CheckResponse};
+pub use diff::{Changes, DiffRequest, DiffResponse};
+pub use function::{CallRequest, CallResponse, InvokeRequest, InvokeResponse};
+pub use package::{
+    ConfigureRequest, GetMappingRequest, GetMappingResponse, GetMappingsRequest,
+    GetMappingsResponse, GetSchemaRequest, GetSchemaResponse, HandshakeResponse,
+    ParameterizeRequest, ParameterizeResponse, Parameters,
+};
+pub use resource::{
+    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest,
+    UpdateResponse,
+};
