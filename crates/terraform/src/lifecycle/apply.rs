@@ -1,0 +1,151 @@
+//! The operations that change remote objects. Their futures must be polled to the end: dropping one
+//! loses the provider's account of what it did.
+
+use ferrospan_proto::tfplugin6 as wire;
+
+use super::{Action, Object, Plan, Resource, consistency, fill_absent_blocks};
+use crate::diagnostic::triage;
+use crate::{Diagnostic, Error, Path, Value};
+
+/// An apply failed, perhaps after changing something.
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+#[non_exhaustive]
+pub struct ApplyError {
+    /// What went wrong.
+    pub error: Error,
+    /// The object as the provider left it, which the caller must store. With none, the prior object
+    /// stands, or nothing was created.
+    pub object: Option<Box<Object>>,
+}
+
+impl From<Error> for ApplyError {
+    fn from(error: Error) -> Self {
+        Self {
+            error,
+            object: None,
+        }
+    }
+}
+
+impl Resource {
+    /// Carries out a create or an update whose configuration is wholly known. A no-op returns the
+    /// prior object, and a replacement is refused.
+    pub async fn apply(
+        &self,
+        plan: Plan,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Object, ApplyError> {
+        let prior_state = match (plan.action, plan.prior) {
+            (Action::NoOp, Some(prior)) => return Ok(prior),
+            (Action::Update, Some(prior)) => prior.state,
+            (Action::Create, _) => Value::Null,
+            _ => return Err(refusal("A replacement cannot be applied in place").into()),
+        };
+        if !plan.config.is_wholly_known() {
+            return Err(refusal("The configuration still holds unknown values").into());
+        }
+        self.provider.verify_configuration().await?;
+        let request = wire::apply_resource_change::Request {
+            type_name: self.name.clone(),
+            prior_state: self.encode(&prior_state)?,
+            planned_state: self.encode(&plan.planned)?,
+            config: self.encode(&plan.config)?,
+            planned_private: plan.private,
+            provider_meta: self.provider.meta()?,
+            planned_identity: plan.identity,
+        };
+        let reply = self.provider.call(request).await?;
+
+        let reported = triage(reply.diagnostics, warnings);
+        let mut state = match self.decode(reply.new_state) {
+            Ok(state) if state.entries().is_some() => state,
+            unusable => {
+                reported.and(unusable)?;
+                return Err(invalid_result("It returned no object").into());
+            }
+        };
+        let outcome = reported
+            .and_then(|()| self.check_result(&plan.planned, &state, reply.legacy_type_system));
+        state.null_unknowns();
+        let object = Object {
+            state,
+            private: reply.private,
+            identity: self.decode_identity(reply.new_identity),
+            tainted: outcome.is_err() && plan.action == Action::Create,
+        };
+        match outcome {
+            Ok(()) => Ok(object),
+            Err(error) => Err(ApplyError {
+                error,
+                object: Some(Box::new(object)),
+            }),
+        }
+    }
+
+    fn check_result(&self, planned: &Value, state: &Value, legacy: bool) -> Result<(), Error> {
+        if !state.is_wholly_known() {
+            return Err(invalid_result("Some values are still unknown"));
+        }
+        if legacy {
+            return Ok(());
+        }
+        let mut state = state.clone();
+        fill_absent_blocks(self.block(), &mut state);
+        Error::unless_empty(consistency::violations(planned, &state))
+    }
+
+    /// Deletes the object. After an error it must be assumed to exist still.
+    pub async fn destroy(
+        &self,
+        object: &Object,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(), Error> {
+        self.provider.verify_configuration().await?;
+        let null = &Value::Null;
+        let (planned_private, planned_identity) = if self.provider.0.capabilities.plans_destroy {
+            let plan = self
+                .request_plan(Some(object), null, null, warnings)
+                .await?;
+            if !self.decode(plan.planned_state)?.is_null() {
+                return Err(invalid_result(
+                    "It planned to keep an object that is to be deleted",
+                ));
+            }
+            (plan.planned_private, plan.planned_identity)
+        } else {
+            (
+                object.private.clone(),
+                self.encode_identity(object.identity.as_ref()),
+            )
+        };
+        let request = wire::apply_resource_change::Request {
+            type_name: self.name.clone(),
+            prior_state: self.encode(&object.state)?,
+            planned_state: self.encode(null)?,
+            config: self.encode(null)?,
+            planned_private,
+            provider_meta: self.provider.meta()?,
+            planned_identity,
+        };
+        let reply = self.provider.call(request).await?;
+        triage(reply.diagnostics, warnings)?;
+        if !self.decode(reply.new_state)?.is_null() {
+            return Err(invalid_result("It returned an object after deleting it"));
+        }
+        Ok(())
+    }
+}
+
+fn refusal(summary: &str) -> Error {
+    Diagnostic::new(summary, "", Path::default()).into()
+}
+
+fn invalid_result(problem: &str) -> Error {
+    Diagnostic::provider_fault(
+        "Provider produced an invalid result",
+        problem,
+        Path::default(),
+    )
+    .into()
+}

@@ -1,0 +1,125 @@
+//! The proposed new state: the configuration, with the values that the provider chose last time
+//! wherever the user leaves a computed attribute unset. SDKv2 providers compare this, and not the
+//! configuration, with the prior state, so each rule here decides what they plan.
+
+use std::collections::VecDeque;
+
+use crate::{Block, Body, Member, Nested, Nesting, Type, Value};
+
+pub(super) fn propose(block: &Block, prior: &Value, config: &Value) -> Value {
+    if config.is_null() || config.is_unknown() {
+        return config.clone();
+    }
+    let members = block.members.iter().map(|(name, member)| {
+        (
+            name.clone(),
+            propose_member(member, prior.member(name), config.member(name)),
+        )
+    });
+    Value::Object(members.collect())
+}
+
+fn propose_member(member: &Member, prior: &Value, config: &Value) -> Value {
+    if member.computed && config.is_null() {
+        // A value that only the user could have set shows that the user has now removed it.
+        let was_removed = member.optional && holds_configured_value(member, prior);
+        return if was_removed {
+            Value::Null
+        } else {
+            prior.clone()
+        };
+    }
+    let Some(Nested { block, .. }) = member.nested() else {
+        return config.clone();
+    };
+    let paired =
+        |prior: Option<&Value>, config| propose(block, prior.unwrap_or(&Value::Null), config);
+    let prior_elements = prior.elements().unwrap_or_default();
+    match config {
+        Value::List(configs) => {
+            let configs = configs.iter().enumerate();
+            Value::List(
+                configs
+                    .map(|(index, config)| paired(prior_elements.get(index), config))
+                    .collect(),
+            )
+        }
+        Value::Map(configs) => {
+            let entry = |(key, config): (&String, _)| {
+                (key.clone(), paired(Some(prior.member(key)), config))
+            };
+            Value::Map(configs.iter().map(entry).collect())
+        }
+        Value::Set(configs) => {
+            let ordered = Value::set(prior_elements.to_vec());
+            let mut unused = VecDeque::from_iter(ordered.elements().unwrap_or_default());
+            let proposals = configs.iter().map(|config| {
+                let position = unused
+                    .iter()
+                    .position(|prior| could_derive(block, prior, config));
+                paired(
+                    position.and_then(|position| unused.remove(position)),
+                    config,
+                )
+            });
+            Value::set(proposals.collect())
+        }
+        _ => propose(block, prior, config),
+    }
+}
+
+fn holds_configured_value(member: &Member, value: &Value) -> bool {
+    let Some(Nested { block, .. }) = member.nested() else {
+        return false;
+    };
+    let in_object = |object: &Value| {
+        block.members.iter().any(|(name, member)| {
+            let value = object.member(name);
+            !value.is_null() && (!member.computed || holds_configured_value(member, value))
+        })
+    };
+    match value {
+        Value::List(objects) | Value::Set(objects) => objects.iter().any(in_object),
+        Value::Map(objects) => objects.values().any(in_object),
+        object => in_object(object),
+    }
+}
+
+/// Whether the provider could have made `prior` from `config` by filling in computed attributes.
+fn could_derive(block: &Block, prior: &Value, config: &Value) -> bool {
+    if prior.is_null() {
+        return true;
+    }
+    let is_derived = |(name, member): (&String, _)| {
+        member_could_derive(member, prior.member(name), config.member(name))
+    };
+    config.entries().is_some() && block.members.iter().all(is_derived)
+}
+
+fn member_could_derive(member: &Member, prior: &Value, config: &Value) -> bool {
+    if prior == config {
+        return true;
+    }
+    // Sets cannot be paired element by element, so even a computed one must be equal.
+    let nested = match &member.body {
+        Body::Leaf(Type::Set(_)) => return false,
+        Body::Leaf(_) => return member.computed && config.is_null(),
+        Body::Attributes(nested) | Body::Blocks(nested) => nested,
+    };
+    let derives = |prior, config: Option<&Value>| {
+        config.is_some_and(|config| could_derive(&nested.block, prior, config))
+    };
+    match nested.nesting {
+        Nesting::Set => false,
+        Nesting::Single | Nesting::Group => derives(prior, Some(config)),
+        Nesting::List => {
+            let configs = config.elements().unwrap_or_default();
+            let mut priors = prior.elements().into_iter().flatten().enumerate();
+            priors.all(|(index, prior)| derives(prior, configs.get(index)))
+        }
+        Nesting::Map => {
+            let mut priors = prior.entries().into_iter().flatten();
+            priors.all(|(key, prior)| derives(prior, config.entries().and_then(|map| map.get(key))))
+        }
+    }
+}

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use crate::Error;
+use crate::cache::Cache;
+
+/// Which provider to run, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The provider's executable.
+    pub executable: PathBuf,
+    /// The last part of the provider's address, such as `aws`. It names the provider's logger.
+    pub provider_type: String,
+    /// Where schemas and validations are remembered. With none, every start asks the provider.
+    pub cache_dir: Option<PathBuf>,
+    /// Text that identifies the executable's content on any machine, such as its address, version
+    /// and checksum. With none, the cache goes by its path, size and modification time.
+    pub fingerprint: Option<String>,
+    /// Ask the provider for its schema even if the cache holds it.
+    pub refresh_schema: bool,
+    /// Environment variables that the provider must not inherit.
+    pub hidden_variables: Vec<String>,
+}
+
+impl Options {
+    /// Options that use no cache and hide nothing.
+    pub fn new(executable: impl Into<PathBuf>, provider_type: impl Into<String>) -> Self {
+        Self {
+            executable: executable.into(),
+            provider_type: provider_type.into(),
+            cache_dir: None,
+            fingerprint: None,
+            refresh_schema: false,
+            hidden_variables: Vec::new(),
+        }
+    }
+
+    /// The cache entries of this executable. Fails if there is no such file.
+    pub(crate) fn cache(&self) -> Result<Option<Cache>, Error> {
+        let by_file = self.file_fingerprint().map_err(|error| {
+            self.launch_error(format!(
+                "{error}. Check the path to the provider's executable"
+            ))
+        })?;
+        let binary = self.fingerprint.as_ref().unwrap_or(&by_file);
+        Ok(self.cache_dir.clone().map(|root| Cache::new(root, binary)))
+    }
+
+    fn file_fingerprint(&self) -> std::io::Result<String> {
+        let path = self.executable.canonicalize()?;
+        let metadata = path.metadata()?;
+        Ok(format!(
+            "{path:?} {} {:?}",
+            metadata.len(),
+            metadata.modified()?
+        ))
+    }
+
+    pub(crate) fn launch_error(&self, problem: String) -> Error {
+        Error::Launch {
+            executable: self.executable.clone(),
+            problem,
+        }
+    }
+}

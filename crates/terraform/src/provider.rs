@@ -1,0 +1,175 @@
+use std::fmt;
+use std::sync::Arc;
+
+use ferrospan_proto::tfplugin6 as wire;
+use tokio::sync::{Mutex, OnceCell, RwLock};
+
+use crate::cache::Cache;
+use crate::configuration::ConfigState;
+use crate::diagnostic::triage;
+use crate::rpc::{self, Call, Connection};
+use crate::schema::index::{Capabilities, Index, LookupError};
+use crate::{Error, Kind, Options, Type, Value};
+
+/// One provider: its schema, and a process that starts when it is first needed.
+///
+/// Clones share the process, which holds one configuration and serves calls concurrently. It is
+/// killed when the last clone is dropped or this process dies; [`Provider::shut_down`] is gentler.
+#[derive(Clone)]
+pub struct Provider(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    options: Options,
+    connection: OnceCell<Connection>,
+    index: RwLock<Index>,
+    pub(crate) capabilities: Capabilities,
+    pub(crate) cache: Option<Cache>,
+    pub(crate) config: Mutex<ConfigState>,
+}
+
+impl Provider {
+    /// Opens a provider's schema: from the cache if it is there, and otherwise by asking.
+    pub async fn open(options: Options) -> Result<Self, Error> {
+        let cache = options.cache()?;
+        let cached = cache.as_ref().filter(|_| !options.refresh_schema);
+        let (index, connection) = match cached.and_then(|cache| Index::open(&cache.index_path())) {
+            Some(index) => (index, None),
+            None => {
+                let connection = Connection::launch(&options).await?;
+                (
+                    build_index(&connection, cache.as_ref()).await?,
+                    Some(connection),
+                )
+            }
+        };
+        Ok(Self(Arc::new(Shared {
+            options,
+            connection: OnceCell::new_with(connection),
+            capabilities: index.capabilities(),
+            index: RwLock::new(index),
+            cache,
+            config: Mutex::default(),
+        })))
+    }
+
+    /// The names of everything of one kind that the provider offers, in byte order.
+    pub async fn names(&self, kind: Kind) -> Vec<String> {
+        self.0.index.read().await.names(kind).cloned().collect()
+    }
+
+    /// Starts the process in the background. A failure is reported by the first call that needs it.
+    pub fn start(&self) {
+        let provider = self.clone();
+        tokio::spawn(async move { provider.connection().await.map(|_| ()) });
+    }
+
+    /// Asks the provider to wind up its running calls, which then return what they achieved.
+    pub async fn stop(&self) -> Result<(), Error> {
+        let Some(connection) = self.0.connection.get() else {
+            return Ok(());
+        };
+        let problem = connection
+            .call(wire::stop_provider::Request {})
+            .await?
+            .error;
+        if problem.is_empty() {
+            return Ok(());
+        }
+        let call = wire::stop_provider::Request::NAME;
+        Err(Error::Transport { call, problem })
+    }
+
+    /// Ends the process, if it was started, and waits until it is gone.
+    pub async fn shut_down(&self) {
+        if let Some(connection) = self.0.connection.get() {
+            connection.shut_down().await;
+        }
+    }
+
+    pub(crate) async fn call<C: Call>(&self, request: C) -> Result<C::Response, Error> {
+        self.connection().await?.call(request).await
+    }
+
+    async fn connection(&self) -> Result<&Connection, Error> {
+        let launch = || async {
+            let connection = Connection::launch(&self.0.options).await?;
+            // Such a provider may set itself up inside the schema call.
+            if !self.0.capabilities.schema_call_optional {
+                connection
+                    .call(wire::get_provider_schema::Request {})
+                    .await?;
+            }
+            Ok(connection)
+        };
+        self.0.connection.get_or_try_init(launch).await
+    }
+
+    /// Decodes one entry of the index, and rebuilds the index if that entry is damaged.
+    pub(crate) async fn look_up<T>(
+        &self,
+        kind: Kind,
+        name: &str,
+        entry: impl Fn(&Index) -> Result<T, LookupError>,
+    ) -> Result<T, Error> {
+        tracing::debug!(%kind, name, "decoding a schema");
+        let mut found = entry(&*self.0.index.read().await);
+        if matches!(found, Err(LookupError::Damaged)) {
+            let mut index = self.0.index.write().await;
+            if matches!(entry(&index), Err(LookupError::Damaged)) {
+                *index = build_index(self.connection().await?, self.0.cache.as_ref()).await?;
+            }
+            found = entry(&index);
+        }
+        let name = name.to_owned();
+        found.map_err(|error| match error {
+            LookupError::Missing => Error::UnknownType { kind, name },
+            LookupError::Unusable(problem) => Error::UnusableSchema { name, problem },
+            LookupError::Damaged => Error::UnusableSchema {
+                name,
+                problem: "the cache does not keep what is written to it; check its disk".into(),
+            },
+        })
+    }
+
+    /// The `provider_meta` of a request: null if the provider has such a schema, else nothing.
+    pub(crate) fn meta(&self) -> Result<Option<wire::DynamicValue>, Error> {
+        let null = || rpc::encode(&Value::Null, &Type::Dynamic);
+        self.0
+            .capabilities
+            .takes_provider_meta
+            .then(null)
+            .transpose()
+    }
+}
+
+async fn build_index(connection: &Connection, cache: Option<&Cache>) -> Result<Index, Error> {
+    let mut schemas = connection
+        .call(wire::get_provider_schema::Request {})
+        .await?;
+    triage(std::mem::take(&mut schemas.diagnostics), &mut Vec::new())?;
+    let identities = wire::get_resource_identity_schemas::Request {};
+    let identities = connection.call_if_known(identities).await?.schemas;
+
+    let index = Index::encode(connection.protocol, schemas, identities)
+        .ok()
+        .and_then(|bytes| {
+            // Reading from the file frees the memory that the whole schema takes.
+            let stored = cache.filter(|cache| cache.store_index(&bytes).is_ok());
+            stored
+                .and_then(|cache| Index::open(&cache.index_path()))
+                .or_else(|| Index::in_memory(bytes))
+        });
+    index.ok_or_else(|| Error::UnusableSchema {
+        name: "all types".into(),
+        problem: "it is too large to index".into(),
+    })
+}
+
+impl fmt::Debug for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let executable = &self.0.options.executable;
+        f.debug_struct("Provider")
+            .field("executable", executable)
+            .finish_non_exhaustive()
+    }
+}
