@@ -1,1 +1,11 @@
-//! Development tasks.
+//! Development tasks, and the pinned tools that they and the tests run.
+
+pub mod tools;
+
+use std::path::Path;
+
+/// The root of the checkout.
+pub fn workspace_root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}

@@ -14,10 +14,13 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Install the pinned tools that tests run, and print where they are.
+    Tools(xtask::tools::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Codegen { check } => codegen::run(check),
+        Task::Tools(args) => xtask::tools::run(&args),
     }
 }
