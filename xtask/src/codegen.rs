@@ -1,11 +1,17 @@
 //! Turns the files in `proto/` into the committed bindings of `ferrospan-proto`.
 
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod upstream_tests;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fs_err as fs;
 use tonic_prost_build::{Config, FileDescriptorSet};
+use xtask::workspace_root;
 
 const SOURCES: &str = "proto";
 const BINDINGS: &str = "crates/proto/src/generated";
@@ -17,9 +23,8 @@ type Files = BTreeMap<PathBuf, String>;
 
 /// Brings the bindings up to date or, with `check`, fails if they are not.
 pub(crate) fn run(check: bool) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let wanted = generate(descriptors(&root.join(SOURCES))?)?;
-    let folder = root.join(BINDINGS);
+    let wanted = generate(descriptors(&workspace_root().join(SOURCES))?)?;
+    let folder = workspace_root().join(BINDINGS);
     if check {
         verify(&folder, &wanted)
     } else {
