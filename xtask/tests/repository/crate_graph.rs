@@ -1,0 +1,173 @@
+//! Holds each crate to what it may depend on. Dev-dependencies are exempt.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use xtask::workspace_root;
+
+use crate::{assert_none, output_of};
+
+/// One crate's place in the architecture.
+struct Layer {
+    /// Its folder under `crates/`.
+    name: &'static str,
+    /// The crates of ours that it may import.
+    may_use: &'static [&'static str],
+    /// Outside crates, or features written `crate/feature`, that it must not ask for.
+    must_not_know: &'static [&'static [&'static str]],
+}
+
+const ASYNC: &[&str] = &["async-trait", "futures", "futures-util", "tokio", "tower"];
+const FILES: &[&str] = &["fs-err", "tempfile"];
+const GRPC: &[&str] = &["ferrospan-proto/grpc", "tonic", "tonic-prost"];
+const HTTP: &[&str] = &["reqwest", "ureq"];
+const PROST: &[&str] = &["prost", "prost-types"];
+const PULUMI: &[&str] = &["ferrospan-proto/pulumi"];
+const TERRAFORM: &[&str] = &["ferrospan-proto/terraform", "rmp"];
+
+/// From the top down: a crate may use only crates below it.
+#[rustfmt::skip]
+const LAYERS: &[Layer] = &[
+    Layer { name: "server", must_not_know: &[], may_use: &[
+        "bridge", "rules", "registry", "terraform", "provider", "transforms", "diff", "property", "proto",
+    ] },
+    Layer { name: "bridge", must_not_know: &[PROST, GRPC, HTTP], may_use: &["terraform", "provider", "diff", "property"] },
+    Layer { name: "rules", must_not_know: &[TERRAFORM], may_use: &["provider", "transforms", "property"] },
+    Layer { name: "registry", must_not_know: &[PULUMI], may_use: &["terraform"] },
+    Layer { name: "terraform", must_not_know: &[PULUMI, HTTP], may_use: &["proto"] },
+    Layer { name: "provider", must_not_know: &[TERRAFORM], may_use: &["transforms", "diff", "property", "proto"] },
+    Layer { name: "transforms", must_not_know: &[TERRAFORM], may_use: &["property", "proto"] },
+    Layer { name: "diff", must_not_know: &[ASYNC, FILES, GRPC, PROST, TERRAFORM], may_use: &["property"] },
+    Layer { name: "property", must_not_know: &[ASYNC, FILES, GRPC, TERRAFORM], may_use: &["proto"] },
+    Layer { name: "proto", must_not_know: &[], may_use: &[] },
+];
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    manifest_path: PathBuf,
+    dependencies: Vec<Dependency>,
+}
+
+#[derive(Deserialize)]
+struct Dependency {
+    name: String,
+    kind: Option<String>,
+    features: Vec<String>,
+    path: Option<PathBuf>,
+}
+
+#[test]
+fn the_table_points_only_downwards() {
+    for (index, layer) in LAYERS.iter().enumerate() {
+        for used in layer.may_use {
+            let below = LAYERS[index + 1..].iter().any(|it| it.name == *used);
+            assert!(below, "{used} is not below {}", layer.name);
+        }
+    }
+}
+
+#[test]
+fn each_crate_keeps_to_its_layer() {
+    let json = output_of(
+        env!("CARGO"),
+        &["metadata", "--format-version=1", "--no-deps"],
+    );
+    let mut packages = serde_json::from_str::<Metadata>(&json).unwrap().packages;
+    packages.retain(|it| {
+        it.manifest_path
+            .starts_with(workspace_root().join("crates"))
+    });
+    assert!(!packages.is_empty());
+
+    let problems: Vec<_> = packages.iter().flat_map(violations).collect();
+    assert_none(&problems);
+}
+
+#[test]
+fn each_kind_of_violation_is_reported() {
+    let package = serde_json::json!({
+        "name": "ferrospan-terraform",
+        "manifest_path": workspace_root().join("crates/tf/Cargo.toml"),
+        "dependencies": [
+            { "name": "ferrospan-proto", "path": "proto", "features": ["terraform", "pulumi"] },
+            { "name": "ferrospan-property", "path": "property", "features": [] },
+            { "name": "reqwest", "kind": "build", "features": [] },
+            { "name": "ferrospan-diff", "path": "diff", "kind": "dev", "features": [] },
+        ],
+    });
+    assert_eq!(
+        violations(&serde_json::from_value(package).unwrap()),
+        [
+            "ferrospan-terraform belongs in crates/terraform",
+            "ferrospan-terraform must not know ferrospan-proto/pulumi",
+            "ferrospan-terraform may not use ferrospan-property",
+            "ferrospan-terraform must not know reqwest",
+        ],
+    );
+}
+
+/// Someone who wants only values, diffs or messages should not have to compile a runtime.
+#[test]
+fn the_pure_crates_bring_in_no_runtime() {
+    for (package, features) in [
+        ("ferrospan-diff", "--all-features"),
+        ("ferrospan-property", "--all-features"),
+        ("ferrospan-proto", "--features=pulumi,terraform"),
+    ] {
+        let args = [
+            "tree",
+            "--edges=normal",
+            "--prefix=none",
+            "-p",
+            package,
+            features,
+        ];
+        let tree = output_of(env!("CARGO"), &args);
+        assert!(tree.starts_with(package), "{tree}");
+        for name in tree.lines().filter_map(|line| line.split(' ').next()) {
+            let runtime = ASYNC.contains(&name) || GRPC.contains(&name);
+            assert!(!runtime, "{package} brings in {name}");
+        }
+    }
+}
+
+fn violations(package: &Package) -> Vec<String> {
+    let name = &package.name;
+    let Some(layer) = LAYERS.iter().find(|it| package_name(it.name) == *name) else {
+        return vec![format!("{name} needs a row in {}", file!())];
+    };
+    let mut problems = Vec::new();
+    let folder = workspace_root().join("crates").join(layer.name);
+    if package.manifest_path.parent() != Some(&folder) {
+        problems.push(format!("{name} belongs in crates/{}", layer.name));
+    }
+    let forbidden = layer.must_not_know.concat();
+    let dependencies = package.dependencies.iter();
+    for dependency in dependencies.filter(|it| it.kind.as_deref() != Some("dev")) {
+        let used = &dependency.name;
+        let ours = dependency.path.is_some();
+        if ours && !layer.may_use.iter().any(|it| package_name(it) == *used) {
+            problems.push(format!("{name} may not use {used}"));
+        }
+        let features = dependency.features.iter().map(|it| format!("{used}/{it}"));
+        for known in features.chain([used.clone()]) {
+            if forbidden.contains(&known.as_str()) {
+                problems.push(format!("{name} must not know {known}"));
+            }
+        }
+    }
+    problems
+}
+
+fn package_name(layer: &str) -> String {
+    match layer {
+        "server" => "ferrospan".to_owned(),
+        _ => format!("ferrospan-{layer}"),
+    }
+}
