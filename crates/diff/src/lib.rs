@@ -1,5 +1,20 @@
-//! Exact diffs of Pulumi resources, as paths and kinds.
+#![doc = include_str!("../README.md")]
 
+mod change;
+mod inputs;
+mod insist;
+mod matching;
+mod node;
+mod note;
 mod outcome;
+mod render;
+mod replace;
+mod secrets;
+mod settle;
+mod shape;
+mod walk;
 
+pub use change::{Change, diff};
+pub use inputs::{Ignored, carry_secrets, ignore_changes, refresh_inputs};
 pub use outcome::{Action, Diff, Entry, Kind};
+pub use shape::{Member, Shape};

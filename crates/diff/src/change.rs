@@ -1,0 +1,337 @@
+//! The full call: a provider's plan in, a diff out.
+
+use std::cell::LazyCell;
+use std::fmt;
+
+use ferrospan_property::{Map, Path, Segment};
+
+use crate::node::Node;
+use crate::replace::{self, Paths};
+use crate::secrets::Secrets;
+use crate::settle::Settler;
+use crate::walk::{Finding, LazySecrets, Role, Site, Status, View, Walk};
+use crate::{Action, Diff, Entry, Kind, Shape, insist, note};
+
+/// Compares two property maps, with no schema.
+///
+/// Arrays are lists, a null member is the same as a missing one, and an unknown is always a
+/// change. No entry forces replacement. For sets, defaults and replacement, use [`Change`].
+///
+/// ```
+/// use ferrospan_property::{Map, Value};
+///
+/// let ports = |ports: Vec<i32>| Map::from([("ports".to_owned(), Value::from(ports))]);
+/// let diff = ferrospan_diff::diff(&ports(vec![80, 443]), &ports(vec![22, 80, 443]));
+/// assert_eq!(diff.to_string(), "ports[0] ADD\n");
+/// ```
+pub fn diff(old: &Map, new: &Map) -> Diff {
+    Change {
+        nulls_matter: false,
+        ..Change::new(&Shape::Dynamic, old, new)
+    }
+    .diff()
+}
+
+/// A provider's plan for one resource, with what the engine holds of that resource.
+///
+/// The prior and planned values decide *what* changes. The old inputs, old outputs and new inputs
+/// are where the engine will look each path up, so they decide only how a change is addressed.
+///
+/// # Exact numbers
+/// Pass a number that an `f64` cannot hold as a string of its decimal digits. Where the shape is
+/// [`Shape::Number`] it is compared by its exact value. Under [`Shape::Dynamic`] it is compared as
+/// text, so spell it the same way on both sides.
+#[derive(Clone)]
+#[must_use]
+pub struct Change<'a> {
+    pub(crate) shape: &'a Shape,
+    prior: &'a Map,
+    planned: &'a Map,
+    pub(crate) old_inputs: &'a Map,
+    pub(crate) old_outputs: &'a Map,
+    pub(crate) new_inputs: &'a Map,
+    requires_replace: Vec<Path>,
+    changed_at: Vec<Path>,
+    action: Option<Action>,
+    legacy_type_system: bool,
+    refreshing: bool,
+    hide_values: bool,
+    nulls_matter: bool,
+}
+
+impl<'a> Change<'a> {
+    /// A change from `prior` to `planned`, whose secrets may be wrapped or only marked in `shape`.
+    /// Until told otherwise, it takes the engine to hold those same two values.
+    pub fn new(shape: &'a Shape, prior: &'a Map, planned: &'a Map) -> Self {
+        Self {
+            shape,
+            prior,
+            planned,
+            old_inputs: prior,
+            old_outputs: prior,
+            new_inputs: planned,
+            requires_replace: Vec::new(),
+            changed_at: Vec::new(),
+            action: None,
+            legacy_type_system: false,
+            refreshing: false,
+            hide_values: false,
+            nulls_matter: true,
+        }
+    }
+
+    /// The old and the new inputs, as the engine sent them.
+    pub fn inputs(self, old: &'a Map, new: &'a Map) -> Self {
+        Self {
+            old_inputs: old,
+            new_inputs: new,
+            ..self
+        }
+    }
+
+    /// The old outputs, as the engine sent them.
+    pub fn old_outputs(self, old_outputs: &'a Map) -> Self {
+        Self {
+            old_outputs,
+            ..self
+        }
+    }
+
+    /// The paths that force replacement if their value differs or is unknown. A path that enters a
+    /// set stands for the whole set.
+    pub fn requires_replace(self, paths: impl IntoIterator<Item = Path>) -> Self {
+        Self {
+            requires_replace: paths.into_iter().collect(),
+            ..self
+        }
+    }
+
+    /// Whether the provider confuses null with `false`, `0`, `""` and empty collections, as
+    /// Terraform's legacy SDK does. Such flips are then noise, unless the program made them.
+    pub fn legacy_type_system(self, legacy_type_system: bool) -> Self {
+        Self {
+            legacy_type_system,
+            ..self
+        }
+    }
+
+    /// Fixes the action, for a caller who compared more exact values than it can pass.
+    ///
+    /// If the values show no change, the diff names a path given to [`changed_at`](Self::changed_at)
+    /// or else the inputs that differ, and failing both has no entry. If they show no cause for a
+    /// replacement, it names one of the paths that require it, and failing that `id`.
+    pub fn action(self, action: Action) -> Self {
+        Self {
+            action: Some(action),
+            ..self
+        }
+    }
+
+    /// Where the caller knows of a change. It is used only if the values show none.
+    pub fn changed_at(self, paths: impl IntoIterator<Item = Path>) -> Self {
+        Self {
+            changed_at: paths.into_iter().collect(),
+            ..self
+        }
+    }
+
+    /// Whether this is the comparison that ends a refresh. The engine then prints outputs on both
+    /// sides, so it can show drift in values that the program leaves unset.
+    pub fn refreshing(self, refreshing: bool) -> Self {
+        Self { refreshing, ..self }
+    }
+
+    /// Keeps all values out of the note, as a secret in the resource does. Use it if the provider
+    /// may have copied a secret from elsewhere, such as its own configuration.
+    pub fn hide_values(self, hide_values: bool) -> Self {
+        Self {
+            hide_values,
+            ..self
+        }
+    }
+
+    /// Works out the diff.
+    pub fn diff(&self) -> Diff {
+        if self.action == Some(Action::Same) {
+            return Diff::new();
+        }
+        let versions = [
+            self.prior,
+            self.planned,
+            self.old_inputs,
+            self.old_outputs,
+            self.new_inputs,
+        ];
+        let [prior, planned, old_input, old_output, new_input] =
+            versions.map(|map| Node::read_map(self.shape, map));
+        let settler = Settler {
+            legacy_type_system: self.legacy_type_system,
+        };
+        let settled = (planned.unknown || new_input.unknown)
+            .then(|| settler.settle(self.shape, &planned, Some(&new_input)));
+        let planned = settled.as_ref().unwrap_or(&planned);
+
+        let find_secrets = || Secrets::of(self.shape, versions);
+        let secrets: LazySecrets = LazyCell::new(&find_secrets);
+        let mut findings =
+            Walk::new(self.legacy_type_system, self.refreshing, &secrets).run(Site {
+                prior: Some(&prior),
+                planned: Some(planned),
+                old_input: Some(&old_input),
+                old_output: Some(&old_output),
+                new_input: Some(&new_input),
+                view: View::Either,
+                role: Role::Member,
+            });
+        findings.retain(|finding| self.nulls_matter || finding.status == Status::Shown);
+
+        let causes = match self.action {
+            Some(Action::Update) => Vec::new(),
+            _ => replace::effective(&self.requires_replace, &prior, planned),
+        };
+        let (mut diff, cause_known) = self.conclude(&mut findings, &causes);
+        diff.note = note::write(cause_known.then_some(&diff), &findings, || {
+            !self.hide_values && !secrets.any()
+        });
+        diff
+    }
+
+    /// Turns findings into entries that amount to the right action. Also says whether the entries
+    /// that force replacement are its real causes.
+    fn conclude(&self, findings: &mut Vec<Finding>, causes: &[&[Segment]]) -> (Diff, bool) {
+        let changed = !findings.is_empty() || self.action.is_some();
+        // A top-level key that the engine cannot parse has no parent to stand in for it.
+        findings.retain(|finding| is_nameable(&finding.path));
+        let replace = self.action == Some(Action::Replace) || !causes.is_empty();
+        let explained = !causes.is_empty() && replace::mark(findings, causes);
+        if !replace || explained {
+            release_first(findings);
+        }
+
+        let (shown, held): (Vec<_>, Vec<_>) = findings
+            .iter()
+            .partition(|finding| finding.status == Status::Shown);
+        let entry = |finding: &Finding| Entry {
+            kind: finding.kind,
+            input_diff: finding.input_diff(),
+        };
+        let mut diff: Diff = shown
+            .into_iter()
+            .map(|finding| (finding.path.clone(), entry(finding)))
+            .collect();
+        let noise = held
+            .into_iter()
+            .filter(|finding| finding.status != Status::Noted);
+        diff.held_back = noise.map(|finding| finding.path.clone()).collect();
+        diff.changed = changed;
+
+        if replace && !explained {
+            let cause_known = self.insist_on_replacement(&mut diff, causes);
+            return (diff, cause_known);
+        }
+        if changed && diff.entries().is_empty() {
+            for (path, entry) in self.unseen_changes() {
+                diff.insert(path, entry);
+            }
+        }
+        (diff, true)
+    }
+
+    /// The caller's paths, or else the inputs that differ.
+    fn unseen_changes(&self) -> Vec<(Path, Entry)> {
+        let edited = insist::edited_inputs(self.shape, self.old_inputs, self.new_inputs);
+        let hinted = self
+            .changed_at
+            .iter()
+            .filter_map(|path| self.member_prefix(path.segments()));
+        let entry = |path: Path| {
+            let edit = edited.iter().find(|edit| edit.0 == path);
+            (
+                path,
+                edit.map_or(Entry::in_inputs(Kind::Update), |edit| edit.1),
+            )
+        };
+        match hinted.min() {
+            Some(path) => vec![entry(path)],
+            None => edited,
+        }
+    }
+
+    /// Marks the most plausible cause, and says whether there was one.
+    fn insist_on_replacement(&self, diff: &mut Diff, causes: &[&[Segment]]) -> bool {
+        let listed: Vec<_> = self.requires_replace.iter().map(Path::segments).collect();
+        let causes = if causes.is_empty() { &listed } else { causes };
+        let suspects: Vec<_> = causes
+            .iter()
+            .filter_map(|cause| self.member_prefix(cause))
+            .collect();
+        let related = Paths::new(suspects.iter().map(Path::segments));
+        let is_related = |(path, _): &(Path, Entry)| related.meet(path.segments());
+
+        let shown = diff
+            .entries()
+            .iter()
+            .map(|(path, entry)| (path.clone(), *entry));
+        let mut marked: Vec<_> = shown.filter(is_related).collect();
+        if marked.is_empty() {
+            let taken = Paths::new(diff.entries().keys().map(Path::segments));
+            marked = self.unseen_changes();
+            marked.retain(|edit| is_related(edit) && !taken.meet(edit.0.segments()));
+        }
+        let id = Path::root().join("id");
+        if marked.is_empty() {
+            let suspect = suspects.iter().find(|path| **path != id);
+            marked.extend(suspect.map(|path| (path.clone(), Entry::in_inputs(Kind::Update))));
+        }
+        let cause_known = !marked.is_empty();
+        if !cause_known {
+            // The ID does change, and with `input_diff` the engine prints nothing for it.
+            marked.push((id, Entry::in_inputs(Kind::Update)));
+        }
+        for (path, entry) in marked {
+            diff.insert(
+                path,
+                Entry {
+                    kind: entry.kind.replacing(),
+                    ..entry
+                },
+            );
+        }
+        cause_known
+    }
+
+    /// As much of a caller's path as names members, since a map's key may be secret.
+    fn member_prefix(&self, segments: &[Segment]) -> Option<Path> {
+        let mut path = Path::root();
+        let mut shape = self.shape;
+        for segment in segments {
+            let Segment::Key(key) = segment else { break };
+            if !path.is_root() && !shape.is_object() {
+                break;
+            }
+            path.push(key.as_str());
+            shape = shape.child(key).0;
+        }
+        is_nameable(&path).then_some(path)
+    }
+}
+
+fn is_nameable(path: &Path) -> bool {
+    !path.is_root() && path.is_printable()
+}
+
+/// A change must show something, so if all of it was held back, the most telling part comes out.
+fn release_first(findings: &mut [Finding]) {
+    if let Some(finding) = findings.iter_mut().min_by_key(|finding| finding.status) {
+        finding.status = Status::Shown;
+    }
+}
+
+/// Shows no values, since the shape may mark secrets that are not wrapped.
+impl fmt::Debug for Change<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Change")
+            .field("action", &self.action)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,81 @@
+//! Rewriting inputs and outputs element by element, with the matching that the diff uses.
+
+mod carry;
+mod ignore;
+mod partners;
+mod refresh;
+
+use ferrospan_property::{Map, Value};
+use foldhash::HashMap;
+
+pub use carry::carry_secrets;
+pub use ignore::{Ignored, ignore_changes};
+pub use refresh::refresh_inputs;
+
+use crate::Shape;
+use crate::node::Node;
+
+/// The value under `key`, unless it is null.
+fn given<'v>(map: Option<&'v Map>, key: &str) -> Option<&'v Value> {
+    map?.get(key).filter(|value| !value.exposed().is_null())
+}
+
+/// A value from the state as a program could have written it: without the members that only the
+/// provider sets, and with those that the shape calls secret wrapped.
+fn as_input(shape: &Shape, value: &Value) -> Value {
+    let plain = match value.exposed() {
+        Value::Array(items) => items
+            .iter()
+            .map(|item| as_input(shape.element(), item))
+            .collect(),
+        Value::Object(map) => Value::Object(
+            map.iter()
+                .filter_map(|(key, value)| {
+                    let (child, traits) = shape.child(key);
+                    let settable = !traits.computed_only && !traits.unstored;
+                    settable.then(|| (key.clone(), hide_if(traits.secret, as_input(child, value))))
+                })
+                .collect(),
+        ),
+        other => other.clone(),
+    };
+    hide_if(value.is_secret(), plain)
+}
+
+/// Null hides nothing, and stays plain.
+fn hide_if(secret: bool, value: Value) -> Value {
+    let secret = secret && !value.is_null();
+    value.secret_if(secret)
+}
+
+/// The elements of an input array, with a set's duplicates folded onto the first of them.
+struct Distinct<'a> {
+    nodes: Vec<Node<'a>>,
+    /// For each item of the array, its index in `nodes`.
+    node_of: Vec<usize>,
+}
+
+impl<'a> Distinct<'a> {
+    fn new(array: &Shape, items: &'a [Value]) -> Self {
+        let mut distinct = Self {
+            nodes: Vec::new(),
+            node_of: Vec::new(),
+        };
+        let mut first_with_hash = HashMap::default();
+        for node in Node::read_each(array.element(), items) {
+            let next = distinct.nodes.len();
+            let first = *first_with_hash.entry(node.hash).or_insert(next);
+            let repeats = array.is_set()
+                && !node.unknown
+                && distinct
+                    .nodes
+                    .get(first)
+                    .is_some_and(|first| first.same(&node));
+            distinct.node_of.push(if repeats { first } else { next });
+            if !repeats {
+                distinct.nodes.push(node);
+            }
+        }
+        distinct
+    }
+}

@@ -1,0 +1,221 @@
+//! A largest pairing of patterns with the subjects that they cover.
+//!
+//! Equal elements pair first. The other patterns then choose, the most specific first. That alone
+//! can strand a pattern whose only subject was taken by one that had a choice, so each that is
+//! left looks for an augmenting path: a chain of exchanges that ends at a free subject.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::mask::Mask;
+use super::{Budget, Pairs, Rule};
+use crate::node::Node;
+
+impl<'n> Pairs<'n> {
+    /// Pairs as many more as `rule` allows. What is paired stays so, perhaps with another partner.
+    pub(crate) fn link_covering(&mut self, rule: Rule) {
+        if self.is_complete() {
+            return;
+        }
+        let mut search = Search::new(self, rule);
+        search.link_equal();
+        if !search.pairs.is_complete() {
+            search.link_partial();
+        }
+    }
+
+    /// For each pattern, whether its pairing was a choice: whether it covers another subject, or
+    /// another pattern covers its own. A doubt that is too costly to settle counts as a choice.
+    pub(crate) fn contested(&mut self, rule: Rule) -> Vec<bool> {
+        let mut contested = vec![false; self.patterns.len()];
+        let mut search = Search::new(self, rule);
+        for pattern in 0..contested.len() {
+            if search.mark_rivals(pattern, &mut contested).is_none() {
+                contested[pattern] = true;
+            }
+        }
+        contested
+    }
+}
+
+/// The subjects in order of their hash under one mask, the plainest first among equals.
+struct Index {
+    slots: Vec<(u64, usize)>,
+    /// At the start of each run of one hash, how many of its slots are known to be taken.
+    taken: Vec<usize>,
+}
+
+impl Index {
+    fn new(subjects: &[Node], key: impl Fn(&Node) -> u64) -> Self {
+        let mut slots: Vec<_> = subjects.iter().map(key).zip(0..).collect();
+        slots.sort_unstable_by(|a: &(u64, usize), b| {
+            let plainer = || (subjects[a.1].weight, a.1).cmp(&(subjects[b.1].weight, b.1));
+            a.0.cmp(&b.0).then_with(plainer)
+        });
+        Self {
+            taken: vec![0; slots.len()],
+            slots,
+        }
+    }
+
+    fn run(&self, key: u64) -> Range<usize> {
+        self.slots.partition_point(|slot| slot.0 < key)
+            ..self.slots.partition_point(|slot| slot.0 <= key)
+    }
+}
+
+/// The slots of one index that hold a pattern's candidates.
+struct Candidates {
+    index: usize,
+    run: Range<usize>,
+}
+
+struct Search<'p, 'n> {
+    pairs: &'p mut Pairs<'n>,
+    rule: Rule,
+    indexes: Vec<Index>,
+    index_of: HashMap<Mask<'n>, usize>,
+    budget: Budget,
+}
+
+impl<'p, 'n> Search<'p, 'n> {
+    fn new(pairs: &'p mut Pairs<'n>, rule: Rule) -> Self {
+        let budget = Budget::new(100_000, 16, pairs.patterns.len() + pairs.subjects.len());
+        Self {
+            pairs,
+            rule,
+            indexes: Vec::new(),
+            index_of: HashMap::default(),
+            budget,
+        }
+    }
+
+    /// This never costs another pattern its match: whatever covers the subject covers all that
+    /// the equal pattern could have had instead.
+    fn link_equal(&mut self) {
+        let index = self.indexes.len();
+        self.indexes
+            .push(Index::new(self.pairs.subjects, |subject| subject.hash));
+        for (pattern, node) in self.pairs.patterns.iter().enumerate() {
+            if self.pairs.subject_of(pattern).is_none() {
+                let run = self.indexes[index].run(node.hash);
+                self.take_free(pattern, Candidates { index, run });
+            }
+        }
+    }
+
+    fn link_partial(&mut self) {
+        let patterns = self.pairs.patterns;
+        let mut waiting: Vec<_> = self
+            .pairs
+            .free_patterns()
+            .filter(|&index| patterns[index].has_members)
+            .collect();
+        waiting.sort_unstable_by_key(|&index| (Reverse(patterns[index].weight), index));
+        waiting.retain(|&pattern| {
+            // A pattern with no candidate at all cannot start a chain.
+            self.candidates(pattern).is_some_and(|found| {
+                !found.run.is_empty() && self.take_free(pattern, found).is_none()
+            })
+        });
+        if !self.pairs.is_complete() {
+            for pattern in waiting {
+                self.augment(pattern);
+            }
+        }
+    }
+
+    fn candidates(&mut self, pattern: usize) -> Option<Candidates> {
+        let node = &self.pairs.patterns[pattern];
+        let mask = Mask::of(node);
+        let key = mask.hash(node);
+        let index = match self.index_of.get(&mask) {
+            Some(&index) => index,
+            None => {
+                self.budget.spend(self.pairs.subjects.len())?;
+                self.indexes
+                    .push(Index::new(self.pairs.subjects, |subject| {
+                        mask.hash(subject)
+                    }));
+                self.index_of.insert(mask, self.indexes.len() - 1);
+                self.indexes.len() - 1
+            }
+        };
+        Some(Candidates {
+            index,
+            run: self.indexes[index].run(key),
+        })
+    }
+
+    fn covers(&self, pattern: usize, subject: usize) -> bool {
+        self.rule
+            .covers(&self.pairs.patterns[pattern], &self.pairs.subjects[subject])
+    }
+
+    /// Pairs `pattern` with the first free candidate that it covers.
+    fn take_free(&mut self, pattern: usize, Candidates { index, run }: Candidates) -> Option<()> {
+        let Index { slots, taken } = &mut self.indexes[index];
+        let taken = taken[run.clone()].first_mut()?;
+        let slots = &slots[run.start + *taken..run.end];
+        let skipped = slots
+            .iter()
+            .take_while(|slot| self.pairs.pattern_of(slot.1).is_some())
+            .count();
+        *taken += skipped;
+        let node = &self.pairs.patterns[pattern];
+        for &(_, subject) in &slots[skipped..] {
+            if self.pairs.pattern_of(subject).is_none()
+                && self.rule.covers(node, &self.pairs.subjects[subject])
+            {
+                self.pairs.link(pattern, subject);
+                return Some(());
+            }
+            self.budget.spend(1)?;
+        }
+        None
+    }
+
+    /// A breadth-first search, so that a long chain cannot exhaust the stack.
+    fn augment(&mut self, start: usize) -> Option<()> {
+        let mut claimed_by = HashMap::default();
+        let mut queue = VecDeque::from([start]);
+        while let Some(pattern) = queue.pop_front() {
+            let Candidates { index, run } = self.candidates(pattern)?;
+            for slot in run {
+                self.budget.spend(1)?;
+                let subject = self.indexes[index].slots[slot].1;
+                if claimed_by.contains_key(&subject) || !self.covers(pattern, subject) {
+                    continue;
+                }
+                claimed_by.insert(subject, pattern);
+                let Some(holder) = self.pairs.pattern_of(subject) else {
+                    let mut released = Some(subject);
+                    while let Some(subject) = released {
+                        released = self.pairs.relink(claimed_by[&subject], subject);
+                    }
+                    return Some(());
+                };
+                queue.push_back(holder);
+            }
+        }
+        None
+    }
+
+    fn mark_rivals(&mut self, pattern: usize, contested: &mut [bool]) -> Option<()> {
+        let Candidates { index, run } = self.candidates(pattern)?;
+        for slot in run {
+            self.budget.spend(1)?;
+            let subject = self.indexes[index].slots[slot].1;
+            if self.pairs.subject_of(pattern) != Some(subject) && self.covers(pattern, subject) {
+                contested[pattern] = true;
+                if let Some(holder) = self.pairs.pattern_of(subject) {
+                    contested[holder] = true;
+                }
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,90 @@
+//! When a pattern covers a subject.
+
+use super::Pairs;
+use crate::node::{Form, Node, join, present, same};
+
+/// The differences that are overlooked. Computed-only and pending members always are.
+#[derive(Clone, Copy)]
+pub(crate) struct Rule {
+    /// The pattern is an input. A member that it leaves unset matches anything, since the legacy
+    /// SDK keeps its defaults out of the schema, and an unknown matches the unknown made from it.
+    input: bool,
+    /// A missing member matches `false`, `0`, `""` and an empty collection.
+    zero_is_null: bool,
+}
+
+impl Rule {
+    /// The provider may have made the subject from this input.
+    pub(crate) const INPUT: Self = Self {
+        input: true,
+        zero_is_null: false,
+    };
+
+    /// A reader who is shown this input is not misled about the subject.
+    pub(crate) const SHOWN: Self = Self {
+        input: true,
+        zero_is_null: true,
+    };
+
+    /// This planned element is the prior one, kept.
+    pub(crate) fn kept(legacy_type_system: bool) -> Self {
+        Self {
+            input: false,
+            zero_is_null: legacy_type_system,
+        }
+    }
+
+    pub(crate) fn covers(self, pattern: &Node, subject: &Node) -> bool {
+        if pattern.unknown && !self.input {
+            return false;
+        }
+        if pattern.same(subject) {
+            return true;
+        }
+        if !pattern.has_members && pattern.hash != subject.hash {
+            return false;
+        }
+        match (&pattern.form, &subject.form) {
+            (Form::Object(_), Form::Object(_)) => join(pattern, subject)
+                .all(|(_, pattern, subject)| self.covers_member(pattern, subject)),
+            (Form::Map(_), Form::Map(_)) => join(pattern, subject).all(|(_, pattern, subject)| {
+                match (present(pattern), present(subject)) {
+                    (Some(pattern), Some(subject)) => self.covers(pattern, subject),
+                    (pattern, subject) => same(pattern, subject),
+                }
+            }),
+            (Form::List(patterns), Form::List(subjects)) => {
+                patterns.len() == subjects.len()
+                    && patterns
+                        .iter()
+                        .zip(subjects)
+                        .all(|(a, b)| self.covers(a, b))
+            }
+            (Form::Set(patterns, _), Form::Set(subjects, _)) => self.covers_set(patterns, subjects),
+            _ => false,
+        }
+    }
+
+    fn covers_member(self, pattern: Option<&Node>, subject: Option<&Node>) -> bool {
+        match (pattern, subject) {
+            (Some(pattern), _) if pattern.computed_only || pattern.is_pending() => true,
+            (Some(pattern), Some(subject)) => self.covers(pattern, subject),
+            (None, Some(subject)) if self.input || subject.computed_only => true,
+            (only, other) => only
+                .or(other)
+                .is_none_or(|only| self.zero_is_null && only.is_zero()),
+        }
+    }
+
+    fn covers_set(self, patterns: &[Node], subjects: &[Node]) -> bool {
+        match (patterns, subjects) {
+            _ if patterns.len() != subjects.len() => false,
+            ([pattern], [subject]) => self.covers(pattern, subject),
+            _ => {
+                let mut pairs = Pairs::new(patterns, subjects);
+                pairs.link_covering(self);
+                pairs.is_complete()
+            }
+        }
+    }
+}

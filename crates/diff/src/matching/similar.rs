@@ -1,0 +1,98 @@
+//! Pairing leftovers by how many of their scalars agree.
+
+use std::cmp::Reverse;
+
+use super::Pairs;
+use crate::node::{Form, Node, hash};
+
+/// A scalar that more subjects than this hold, such as `protocol: "tcp"` in a large set, tells them
+/// apart too poorly to be worth counting. Skipping it keeps the work linear.
+const COMMON: usize = 16;
+
+/// How alike two elements must be to count as one.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Likeness {
+    /// One scalar will do, because each pattern is known to have a subject.
+    Any,
+    /// Half of the pattern's scalars, because it may be a new element altogether.
+    Half,
+}
+
+impl Pairs<'_> {
+    /// Pairs the free patterns with the free subjects most like them, the best matches first.
+    pub(crate) fn link_similar(&mut self, likeness: Likeness) {
+        if self.is_complete() {
+            return;
+        }
+        let mut holders = Vec::new();
+        for subject in self.free_subjects() {
+            holders.extend(
+                features(&self.subjects[subject])
+                    .into_iter()
+                    .map(|feature| (feature, subject)),
+            );
+        }
+        holders.sort_unstable();
+
+        let mut offers = Vec::new();
+        for pattern in self.free_patterns() {
+            let (mut votes, counted) = votes(&self.patterns[pattern], &holders);
+            votes.sort_unstable();
+            let position = self.patterns[pattern].position;
+            let tallies = votes.chunk_by(|a, b| a == b);
+            let enough =
+                tallies.filter(|votes| likeness == Likeness::Any || votes.len() * 2 >= counted);
+            offers.extend(enough.map(|votes| (Reverse(votes.len()), position, votes[0], pattern)));
+        }
+        offers.sort_unstable();
+        for (_, _, subject, pattern) in offers {
+            self.link(pattern, subject);
+        }
+    }
+}
+
+/// Each subject once for every feature that it shares with `pattern`, and how many were counted.
+fn votes(pattern: &Node, holders: &[(u64, usize)]) -> (Vec<usize>, usize) {
+    let mut votes = Vec::new();
+    let mut counted = 0;
+    for feature in features(pattern) {
+        let from = &holders[holders.partition_point(|holder| holder.0 < feature)..];
+        if from.get(COMMON).is_none_or(|holder| holder.0 != feature) {
+            counted += 1;
+            votes.extend(
+                from.iter()
+                    .take_while(|holder| holder.0 == feature)
+                    .map(|holder| holder.1),
+            );
+        }
+    }
+    (votes, counted)
+}
+
+/// The distinct scalars of an element, each hashed with the keys that lead to it.
+fn features(element: &Node) -> Vec<u64> {
+    let mut found = Vec::new();
+    collect(element, 0, &mut found);
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+fn collect(node: &Node, place: u64, found: &mut Vec<u64>) {
+    match &node.form {
+        _ if node.computed_only || node.is_pending() || node.is_zero() => {}
+        Form::Object(fields) | Form::Map(fields) => {
+            for (key, child) in fields {
+                collect(child, hash((place, key)), found);
+            }
+        }
+        Form::List(elements) | Form::Set(elements, _) => {
+            for element in elements {
+                collect(element, place, found);
+            }
+        }
+        // Case and outer white space are what providers normalise most.
+        Form::Text(text) => found.push(hash((place, text.trim().to_lowercase()))),
+        _ => found.push(hash((place, node.hash))),
+    }
+}

@@ -1,0 +1,62 @@
+//! Reading a property value through its shape.
+
+use ferrospan_property::{Map, Value};
+
+use super::{Form, Node, scalar};
+use crate::Shape;
+
+impl<'a> Node<'a> {
+    pub(crate) fn read(shape: &Shape, value: &'a Value) -> Self {
+        let form = match value.exposed() {
+            Value::Object(map) => keyed(shape, map),
+            Value::Array(items) => {
+                let elements = Self::read_each(shape.element(), items);
+                if shape.is_set() {
+                    Form::Set(elements, items.len())
+                } else {
+                    Form::List(elements)
+                }
+            }
+            other => scalar::read(shape, other),
+        };
+        Self {
+            secret: value.is_secret(),
+            ..Self::new(form)
+        }
+    }
+
+    /// The properties of a resource.
+    pub(crate) fn read_map(shape: &Shape, map: &'a Map) -> Self {
+        Self::new(keyed(shape, map))
+    }
+
+    /// One node for each item, in order and with duplicates kept.
+    pub(crate) fn read_each(element: &Shape, items: &'a [Value]) -> Vec<Self> {
+        let read = |(position, item)| Self {
+            position,
+            ..Self::read(element, item)
+        };
+        items.iter().enumerate().map(read).collect()
+    }
+}
+
+fn keyed<'a>(shape: &Shape, map: &'a Map) -> Form<'a> {
+    let mut fields = Vec::with_capacity(map.len());
+    for (key, value) in map {
+        let (child_shape, traits) = shape.child(key);
+        if traits.unstored {
+            continue;
+        }
+        let mut child = Node::read(child_shape, value);
+        child.secret |= traits.secret;
+        child.computed_only = traits.computed_only;
+        if !(shape.is_object() && child.is_null()) {
+            fields.push((key.as_str(), child));
+        }
+    }
+    if shape.is_object() {
+        Form::Object(fields)
+    } else {
+        Form::Map(fields)
+    }
+}

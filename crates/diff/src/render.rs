@@ -1,0 +1,92 @@
+//! A diff as plain text, with values.
+
+use ferrospan_property::{Path, Segment};
+
+use crate::node::{Form, Node, escape};
+use crate::{Change, Diff, Kind};
+
+impl Change<'_> {
+    /// Prints `diff` with the values that the engine would find for it: a line for each entry,
+    /// then the note. Secrets print as `[secret]`.
+    ///
+    /// ```text
+    /// ~ rules[1].port: 443 => 8443
+    /// + zone: "b" (forces replacement)
+    /// ```
+    pub fn render(&self, diff: &Diff) -> String {
+        let [old_inputs, old_outputs, new_inputs] =
+            [self.old_inputs, self.old_outputs, self.new_inputs]
+                .map(|map| in_array_order(Node::read_map(self.shape, map)));
+        let mut lines = Vec::new();
+        for (path, entry) in diff.entries() {
+            let old = find(
+                if entry.input_diff {
+                    &old_inputs
+                } else {
+                    &old_outputs
+                },
+                path,
+            );
+            let new = find(&new_inputs, path);
+            let (sign, values) = match (entry.kind.in_place(), old, new) {
+                (Kind::Add, _, new) => ('+', new.map(Node::to_string)),
+                (Kind::Delete, old, _) => ('-', old.map(Node::to_string)),
+                (_, None, None) => ('~', None),
+                (_, old, new) => ('~', Some(format!("{} => {}", or_unset(old), or_unset(new)))),
+            };
+            let values = values
+                .map(|values| format!(": {values}"))
+                .unwrap_or_default();
+            let replace = if entry.kind.is_replace() {
+                " (forces replacement)"
+            } else {
+                ""
+            };
+            lines.push(format!(
+                "{sign} {}{values}{replace}\n",
+                escape(&path.to_string())
+            ));
+        }
+        lines.extend(diff.note().map(|note| format!("\n{note}\n")));
+        lines.concat()
+    }
+}
+
+fn or_unset(node: Option<&Node>) -> String {
+    node.map_or_else(|| "[unset]".to_owned(), Node::to_string)
+}
+
+/// Puts the elements of each set back in order, so that they can be found by position.
+fn in_array_order(mut root: Node) -> Node {
+    fn sort(node: &mut Node) {
+        match &mut node.form {
+            Form::Object(fields) | Form::Map(fields) => {
+                fields.iter_mut().for_each(|field| sort(&mut field.1))
+            }
+            Form::List(elements) | Form::Set(elements, _) => {
+                elements.sort_by_key(|element| element.position);
+                elements.iter_mut().for_each(sort);
+            }
+            _ => {}
+        }
+    }
+    sort(&mut root);
+    root
+}
+
+/// As in the engine, a path that runs into a secret or an unknown finds that.
+fn find<'n>(root: &'n Node<'n>, path: &Path) -> Option<&'n Node<'n>> {
+    path.segments()
+        .iter()
+        .try_fold(root, |node, segment| match segment {
+            _ if node.secret || matches!(node.form, Form::Unknown) => Some(node),
+            Segment::Key(key) => node.field(key),
+            Segment::Index(index) => {
+                let found = node
+                    .elements()
+                    .binary_search_by_key(index, |element| element.position);
+                node.elements().get(found.ok()?)
+            }
+            Segment::Wildcard => None,
+        })
+}

@@ -1,0 +1,185 @@
+//! Addressing the elements of a set.
+//!
+//! Outputs keep the provider's order, which means nothing to the user. So entries in a set use the
+//! program's own terms: a deletion names a position in the old inputs, an addition one in the new,
+//! and an edited element lands on its own index and is descended into. That takes three pairings:
+//! prior with planned to find what stays, and each of those with its inputs to find the indexes.
+//!
+//! A deleted element that the program never wrote is addressed in the old outputs. One that the
+//! engine holds nowhere gets an index past the end, which prints as unknown; the note has its value.
+
+use std::collections::BTreeMap;
+
+use super::{Site, Slot, Status, Step, View, Walk};
+use crate::matching::{Pairs, Rule, find_in_set};
+use crate::node::{Form, Node};
+
+/// The edited elements by index.
+type Edits<'n> = BTreeMap<usize, Site<'n>>;
+
+impl<'n> Walk<'_, '_, 'n> {
+    pub(super) fn set(&mut self, site: &Site<'n>, prior: &'n [Node<'n>], planned: &'n [Node<'n>]) {
+        let old_inputs = elements(site.old_input.filter(|_| site.view != View::Outputs));
+        let mut old = Pairs::of_inputs(old_inputs, prior);
+        let mut new = Pairs::of_inputs(elements(site.new_input), planned);
+        let kept = kept(Rule::kept(self.legacy_type_system), &old, &new);
+        pair_edited_inputs(&mut old, &mut new, &kept);
+
+        let view = if site.view == View::Either {
+            View::Inputs
+        } else {
+            site.view
+        };
+        let held = [
+            site.old_input,
+            site.new_input,
+            site.old_output.filter(|_| !site.input_diff()),
+        ];
+        let mut past_the_end = held
+            .into_iter()
+            .flatten()
+            .map(Node::array_len)
+            .max()
+            .unwrap_or(0)..;
+        let mut index_of = |shown: Slot| {
+            shown
+                .map(|node| node.position)
+                .or_else(|| past_the_end.next())
+                .unwrap_or(0)
+        };
+
+        let mut edits = Edits::new();
+        for deleted in deletions(site, view, &old, &kept) {
+            edits.insert(index_of(deleted.old_input.or(deleted.old_output)), deleted);
+        }
+        for index in kept.free_patterns() {
+            let (planned, new_input) = (&planned[index], new.pattern_for(index));
+            let at = index_of(new_input);
+            if new_input.is_none() && self.legacy_type_system && is_blank(planned) {
+                self.steps.push(Step::Index(at));
+                self.record(
+                    Site {
+                        planned: Some(planned),
+                        ..Site::element(view)
+                    },
+                    Status::Flip,
+                );
+                self.steps.pop();
+            } else {
+                let edit = edits.entry(at).or_insert(Site::element(view));
+                (edit.planned, edit.new_input) = (Some(planned), new_input);
+            }
+        }
+        for (after, element) in planned.iter().enumerate() {
+            let Some(before) = kept.subject_of(after) else {
+                continue;
+            };
+            if super::unchanged(Some(&prior[before]), Some(element)) {
+                continue;
+            }
+            let (old_input, new_input) = (old.pattern_for(before), new.pattern_for(after));
+            let at = index_of(new_input);
+            let in_place =
+                old_input.is_some_and(|input| input.position == at) && !edits.contains_key(&at);
+            let view = if in_place { view } else { View::Neither };
+            let stays = Site {
+                prior: Some(&prior[before]),
+                planned: Some(element),
+                old_input,
+                new_input,
+                ..Site::element(view)
+            };
+            self.visit(Step::Index(at), stays);
+        }
+        for (index, edit) in edits {
+            self.visit(Step::Index(index), edit);
+        }
+    }
+}
+
+fn elements<'n>(set: Slot<'n>) -> &'n [Node<'n>] {
+    set.map_or(&[], Node::elements)
+}
+
+/// Pairs planned elements with the prior ones that they keep. Where the plan leaves a choice, an
+/// input that the program has not touched holds on to its element.
+fn kept<'n>(rule: Rule, old: &Pairs<'n>, new: &Pairs<'n>) -> Pairs<'n> {
+    let mut kept = Pairs::new(new.subjects, old.subjects);
+    for (after, planned) in new.subjects.iter().enumerate() {
+        let untouched = new
+            .pattern_for(after)
+            .and_then(|input| find_in_set(old.patterns, input));
+        if let Some(before) = untouched.and_then(|input| old.subject_of(input))
+            && rule.covers(planned, &old.subjects[before])
+        {
+            kept.link(after, before);
+        }
+    }
+    kept.link_covering(rule);
+    kept
+}
+
+/// Corrects the guesses about inputs by what the program did to them.
+///
+/// An input that is still there is not what was deleted: its element has drifted, and the old
+/// outputs show how. An input that came or went accounts for an element that came or went, however
+/// little the provider's version resembles it.
+fn pair_edited_inputs(old: &mut Pairs, new: &mut Pairs, kept: &Pairs) {
+    let (old_inputs, new_inputs) = (old.patterns, new.patterns);
+    let went = |input: &Node| find_in_set(new_inputs, input).is_none();
+    let came = |input: &Node| find_in_set(old_inputs, input).is_none();
+    for before in kept.free_subjects() {
+        let drifted = |input| !went(input) && !Rule::SHOWN.covers(input, &kept.subjects[before]);
+        if old.pattern_for(before).is_some_and(drifted) {
+            old.unlink_subject(before);
+        }
+    }
+    old.link_in_order(
+        |input| went(&old_inputs[input]),
+        |before| kept.pattern_of(before).is_none(),
+    );
+    new.link_in_order(
+        |input| came(&new_inputs[input]),
+        |after| kept.subject_of(after).is_none(),
+    );
+}
+
+/// The deleted elements, each with the old input or old output that shows it.
+fn deletions<'n>(set: &Site<'n>, view: View, old: &Pairs<'n>, kept: &Pairs<'n>) -> Vec<Site<'n>> {
+    let by_input = |before| Site {
+        prior: Some(&old.subjects[before]),
+        old_input: old.pattern_for(before),
+        ..Site::element(view)
+    };
+    let mut deleted: Vec<_> = kept.free_subjects().map(by_input).collect();
+    if set.input_diff() || deleted.iter().all(|site| site.old_input.is_some()) {
+        return deleted;
+    }
+    let outputs = Pairs::of_inputs(elements(set.old_output), old.subjects);
+    let shown: Vec<_> = kept
+        .free_subjects()
+        .map(|before| outputs.pattern_for(before))
+        .collect();
+
+    // Positions in two arrays can clash. If any do, all are taken from the outputs.
+    let position =
+        |(site, output): (&Site, &Slot)| site.old_input.or(*output).map(|node| node.position);
+    let mut positions: Vec<_> = deleted.iter().zip(&shown).filter_map(position).collect();
+    positions.sort_unstable();
+    let clash = positions.windows(2).any(|pair| pair[0] == pair[1]);
+    for (site, old_output) in deleted.iter_mut().zip(shown) {
+        if clash || (site.old_input.is_none() && old_output.is_some()) {
+            *site = Site {
+                prior: site.prior,
+                old_output,
+                ..Site::element(View::Outputs)
+            };
+        }
+    }
+    deleted
+}
+
+/// The legacy SDK can plan an extra block of nothing but zero values, which it never creates.
+fn is_blank(element: &Node) -> bool {
+    matches!(element.form, Form::Object(_)) && element.form.children().all(Node::is_zero)
+}

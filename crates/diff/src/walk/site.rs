@@ -1,0 +1,153 @@
+//! One place in a resource, seen in all five versions of it.
+
+use crate::Kind;
+use crate::matching::Rule;
+use crate::node::{Node, present, same};
+
+pub(crate) type Slot<'n> = Option<&'n Node<'n>>;
+
+/// Where the engine would find the right old value for the path so far.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum View {
+    /// In both the old outputs and the old inputs. The outputs are used, since they show drift.
+    Either,
+    Inputs,
+    Outputs,
+    /// Nowhere that would show the truth, as inside an element whose index has changed.
+    Neither,
+}
+
+/// What a value is to its parent, which decides what null means there.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Member,
+    MapValue,
+    Element,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'n> {
+    pub prior: Slot<'n>,
+    pub planned: Slot<'n>,
+    pub old_input: Slot<'n>,
+    pub old_output: Slot<'n>,
+    pub new_input: Slot<'n>,
+    pub view: View,
+    pub role: Role,
+}
+
+impl<'n> Site<'n> {
+    /// An element that is in no version yet.
+    pub(super) fn element(view: View) -> Self {
+        Self {
+            prior: None,
+            planned: None,
+            old_input: None,
+            old_output: None,
+            new_input: None,
+            view,
+            role: Role::Element,
+        }
+    }
+
+    pub(super) fn is_secret(&self) -> bool {
+        let versions = [
+            self.prior,
+            self.planned,
+            self.old_input,
+            self.old_output,
+            self.new_input,
+        ];
+        versions.into_iter().flatten().any(|node| node.secret)
+    }
+
+    pub(super) fn input_diff(&self) -> bool {
+        matches!(self.view, View::Inputs | View::Neither)
+    }
+
+    /// The old value that the engine prints for an entry here.
+    fn shown_old(&self) -> Slot<'n> {
+        present(if self.input_diff() {
+            self.old_input
+        } else {
+            self.old_output
+        })
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        let (prior, planned) = (present(self.prior), present(self.planned));
+        // A null element still holds its index, and a null that comes or goes is all that changed.
+        let null_counts = self.role == Role::Element || (prior.is_none() && planned.is_none());
+        match if null_counts {
+            (self.prior, self.planned)
+        } else {
+            (prior, planned)
+        } {
+            (None, _) => Kind::Add,
+            (_, None) => Kind::Delete,
+            _ => Kind::Update,
+        }
+    }
+
+    /// Whether the plan keeps a value here that the program does not give.
+    fn provider_fills(&self) -> bool {
+        present(self.new_input).is_none() && self.planned.is_some_and(|planned| !planned.is_zero())
+    }
+
+    /// Whether the program has stopped giving a value here, and the provider's own takes over.
+    pub(super) fn falls_to_default(&self) -> bool {
+        self.provider_fills() && present(self.old_input).is_some() && present(self.prior).is_some()
+    }
+
+    /// Narrows the view, so that the engine misreads no path through here.
+    ///
+    /// It prints a whole subtree as added or removed when it finds the root on one side only. So
+    /// the old outputs are no use under a value that only the provider gives, nor the old inputs
+    /// under one that the program gives for the first time. A refresh compares outputs with
+    /// outputs, and has no such trouble.
+    pub(super) fn narrow_view(&mut self, refreshing: bool) {
+        let (input, output) = (
+            present(self.old_input).is_some(),
+            present(self.old_output).is_some(),
+        );
+        let false_removal = self.provider_fills() && output && !input && !refreshing;
+        let output_lost = input && !output && self.prior.is_some_and(|prior| !prior.is_zero());
+        self.view = match self.view {
+            View::Either if false_removal || output_lost => View::Inputs,
+            View::Outputs if false_removal => View::Neither,
+            View::Either if output && !input && present(self.new_input).is_some() => View::Outputs,
+            view => view,
+        };
+    }
+
+    /// Whether what the engine holds is nested otherwise than the plan, as after a state upgrade.
+    pub(super) fn is_reshaped(&self) -> bool {
+        let differs =
+            |shown: Slot, value: Slot| shown.zip(value).is_some_and(|(a, b)| !a.nests_like(b));
+        differs(self.shown_old(), self.prior) || differs(present(self.new_input), self.planned)
+    }
+
+    /// Whether an update here would print as `"x" => "x"`.
+    pub(super) fn prints_no_change(&self) -> bool {
+        let plain = |node: &Node| !node.unknown && !self.is_secret();
+        self.kind() == Kind::Update
+            && self.shown_old().is_some_and(plain)
+            && same(self.shown_old(), self.new_input)
+    }
+
+    /// Whether what the engine prints for an entry here is what the plan does.
+    pub(super) fn prints_the_truth(&self) -> bool {
+        let shows = |shown: Slot, value: Slot| match (shown, value) {
+            (Some(shown), Some(value)) => Rule::SHOWN.covers(shown, value),
+            (_, value) => value.is_none_or(Node::is_zero),
+        };
+        let (old, new) = (self.shown_old(), present(self.new_input));
+        let (old_shown, new_shown) = (shows(old, self.prior), shows(new, self.planned));
+        match self.kind() {
+            Kind::Add => self.new_input.is_some() && new_shown,
+            Kind::Delete => old.is_some() && old_shown,
+            // An unset value that prints as removed reads right only if the program removed it.
+            _ => old_shown && new_shown && (new.is_some() || present(self.old_input).is_some()),
+        }
+    }
+}
