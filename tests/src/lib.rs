@@ -1,1 +1,47 @@
-//! End-to-end tests against the real Pulumi CLI and real providers.
+//! A harness that runs the real Pulumi CLI and real providers in a scratch folder.
+//!
+//! ```no_run
+//! use ferrospan_tests::{Op, Project, tools};
+//!
+//! let project = Project::new();
+//! project.add(&tools::RANDOM, &[]);
+//! project.program("resources: { pet: { type: random:Pet, properties: { length: 2 } } }");
+//! project.up().assert_changes(&[("pet", Op::Create)]);
+//! assert_eq!(project.state()["pet"].outputs["separator"], "-");
+//! project.preview().assert_no_changes();
+//! ```
+#![allow(
+    clippy::unwrap_used,
+    reason = "a panic is how a harness fails its test"
+)]
+
+mod fixture;
+mod grpc;
+mod json;
+mod moto;
+mod plugin;
+mod postgres;
+mod process;
+mod project;
+mod run;
+mod sandbox;
+mod state;
+
+pub use xtask::tools::{self, Tool};
+
+pub use self::fixture::Fixture;
+pub use self::grpc::{Client, Package};
+pub use self::json::{UNKNOWN, from_struct, is_secret, reveal, to_struct};
+pub use self::moto::Moto;
+pub use self::plugin::Plugin;
+pub use self::postgres::Postgres;
+pub use self::process::Running;
+pub use self::project::Project;
+pub use self::run::{Diagnostic, Op, Run, Step};
+pub use self::sandbox::Sandbox;
+pub use self::state::{Resource, State};
+
+/// Whether this is `cargo xtask conformance`, where a test runs its whole matrix and not a sample.
+pub fn is_conformance_run() -> bool {
+    std::env::var_os(xtask::test::CONFORMANCE_VARIABLE).is_some()
+}

@@ -1,5 +1,8 @@
 //! Development tasks, and the pinned tools that they and the tests run.
 
+pub mod cargo;
+pub mod scratch;
+pub mod test;
 pub mod tools;
 
 use std::path::Path;

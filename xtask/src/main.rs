@@ -16,11 +16,20 @@ enum Task {
     },
     /// Install the pinned tools that tests run, and print where they are.
     Tools(xtask::tools::Args),
+    /// Run the unit, documentation and end-to-end tests.
+    Test(xtask::test::Args),
+    /// Run the whole of each matrix and comparison that `test` only samples.
+    Conformance(xtask::test::Args),
+    /// Measure the plugin beside Pulumi's Go plugin.
+    Bench(xtask::test::BenchArgs),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Codegen { check } => codegen::run(check),
         Task::Tools(args) => xtask::tools::run(&args),
+        Task::Test(args) => xtask::test::test(&args),
+        Task::Conformance(args) => xtask::test::conformance(&args),
+        Task::Bench(args) => xtask::test::bench(&args),
     }
 }

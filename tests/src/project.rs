@@ -1,0 +1,202 @@
+//! A Pulumi YAML project with one stack.
+
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::{Plugin, Run, Running, Sandbox, State, Tool, tools};
+
+/// The commands that run the engine, and so have steps.
+const ENGINE_COMMANDS: [&str; 5] = ["preview", "up", "refresh", "destroy", "import"];
+
+/// The project `app` and its stack `test`, on a file backend in a [`Sandbox`] of their own.
+///
+/// A method named for a Pulumi command asserts that it succeeds. For other arguments, or to expect
+/// a failure, use [`pulumi`](Self::pulumi).
+pub struct Project {
+    sandbox: Sandbox,
+    plugin: Plugin,
+}
+
+impl Project {
+    /// A project with [`Plugin::under_test`] installed.
+    pub fn new() -> Self {
+        Self::with(Plugin::under_test())
+    }
+
+    /// A project with `plugin` installed.
+    pub fn with(plugin: Plugin) -> Self {
+        let mut project = Self::without_plugin();
+        project.switch_to(plugin);
+        project
+    }
+
+    /// A project whose Pulumi home has no plugin yet.
+    pub fn without_plugin() -> Self {
+        let mut sandbox = Sandbox::new();
+        sandbox.prepend_path(&tools::YAML_HOST.bin().unwrap());
+        sandbox.prepend_path(&tools::PULUMI.bin().unwrap());
+        sandbox.write("project/Pulumi.yaml", "name: app\nruntime: yaml\n");
+        let project = Self {
+            sandbox,
+            plugin: Plugin::Ferrospan,
+        };
+        project.pulumi(&["stack", "init", "test"]).succeeded();
+        project
+    }
+
+    /// Installs `plugin`, and adds packages with it from now on.
+    pub fn switch_to(&mut self, plugin: Plugin) {
+        plugin.install(&self.sandbox);
+        self.plugin = plugin;
+    }
+
+    /// The plugin with which packages are added.
+    pub fn plugin(&self) -> Plugin {
+        self.plugin
+    }
+
+    /// `pulumi package add` of a provider, with the plugin's `flags`.
+    #[track_caller]
+    pub fn add(&self, provider: &Tool, flags: &[&str]) -> Run {
+        self.add_path(&provider.path().unwrap(), flags)
+    }
+
+    /// [`add`](Self::add) for any executable.
+    #[track_caller]
+    pub fn add_path(&self, provider: &Path, flags: &[&str]) -> Run {
+        self.package("add", &[&[provider.to_str().unwrap()], flags].concat())
+            .succeeded()
+    }
+
+    /// `pulumi package <command>` with `parameters` for the plugin, whether it succeeds or not.
+    pub fn package(&self, command: &str, parameters: &[&str]) -> Run {
+        self.pulumi(&[&["package", command, self.plugin.name(), "--"], parameters].concat())
+    }
+
+    /// Replaces the program: YAML or JSON with `resources`, `variables` and `outputs`.
+    pub fn program(&self, program: impl ToString) {
+        self.write("project/Main.yaml", program.to_string());
+    }
+
+    /// Replaces the stack's configuration with `settings` for the default provider of `package`.
+    ///
+    /// They are not secrets; for one of those, run `pulumi config set --secret` afterwards.
+    pub fn configure(&self, package: &str, settings: &Value) {
+        let settings = settings.as_object().expect("settings are an object").iter();
+        let config: Map<_, _> = settings
+            .map(|(key, value)| (format!("{package}:{key}"), value.clone()))
+            .collect();
+        let file = "project/Pulumi.test.yaml";
+        let old = fs_err::read_to_string(self.path(file)).unwrap();
+        let salt = old
+            .lines()
+            .find(|line| line.starts_with("encryptionsalt:"))
+            .unwrap();
+        self.write(file, format!("{salt}\nconfig: {}\n", json!(config)));
+    }
+
+    /// `pulumi preview --diff`.
+    #[track_caller]
+    pub fn preview(&self) -> Run {
+        self.pulumi(&["preview", "--diff"]).succeeded()
+    }
+
+    /// `pulumi up`, with no preview first.
+    #[track_caller]
+    pub fn up(&self) -> Run {
+        self.try_up().succeeded()
+    }
+
+    /// [`up`](Self::up), whether it succeeds or not.
+    pub fn try_up(&self) -> Run {
+        self.pulumi(&["up", "--skip-preview", "--diff"])
+    }
+
+    /// `pulumi refresh`.
+    #[track_caller]
+    pub fn refresh(&self) -> Run {
+        self.pulumi(&["refresh", "--skip-preview", "--diff"])
+            .succeeded()
+    }
+
+    /// `pulumi destroy`.
+    #[track_caller]
+    pub fn destroy(&self) -> Run {
+        self.pulumi(&["destroy", "--skip-preview"]).succeeded()
+    }
+
+    /// `pulumi import` of `(type token, name, ID)`s, unprotected.
+    #[track_caller]
+    pub fn import(&self, resources: &[(&str, &str, &str)]) -> Run {
+        self.try_import(resources).succeeded()
+    }
+
+    /// [`import`](Self::import), whether it succeeds or not.
+    pub fn try_import(&self, resources: &[(&str, &str, &str)]) -> Run {
+        let entry = |(token, name, id): &(&str, &str, &str)| json!({ "type": token, "name": name, "id": id });
+        let entries: Vec<_> = resources.iter().map(entry).collect();
+        self.write(
+            "project/import.json",
+            json!({ "resources": entries }).to_string(),
+        );
+        self.pulumi(&[
+            "import",
+            "--file=import.json",
+            "--skip-preview",
+            "--protect=false",
+            "--generate-code=false",
+        ])
+    }
+
+    /// The stack's state.
+    #[track_caller]
+    pub fn state(&self) -> State {
+        let export = self
+            .pulumi(&["stack", "export", "--show-secrets"])
+            .succeeded();
+        State::deserialize(&export.json()["deployment"]).unwrap()
+    }
+
+    /// Runs any Pulumi command to its end, whether it succeeds or not.
+    pub fn pulumi(&self, args: &[&str]) -> Run {
+        self.start(args).wait()
+    }
+
+    /// Starts any Pulumi command.
+    pub fn start(&self, args: &[&str]) -> Running {
+        let mut pulumi = self.command("pulumi");
+        pulumi
+            .env("PULUMI_SKIP_CONFIRMATIONS", "true")
+            .args(["--non-interactive", "--color=never"])
+            .args(args);
+        match args.first() {
+            Some(command) if ENGINE_COMMANDS.contains(command) => {
+                Running::start_engine(&mut pulumi)
+            }
+            _ => Running::start(&mut pulumi),
+        }
+    }
+}
+
+impl Default for Project {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Deref for Project {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+impl DerefMut for Project {
+    fn deref_mut(&mut self) -> &mut Sandbox {
+        &mut self.sandbox
+    }
+}

@@ -1,0 +1,55 @@
+//! Running Cargo from a task or a test.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use crate::workspace_root;
+
+/// The variable by which a task tells tests which `ferrospan` executable it has built.
+pub const PLUGIN_VARIABLE: &str = "FERROSPAN_TEST_BINARY";
+
+/// Cargo, in the root of the checkout.
+pub fn command() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(workspace_root());
+    // These describe the running package. Build scripts that watch them would run again.
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
+}
+
+/// Runs `cargo build` with `args`, and returns the `ferrospan` executable that it makes.
+pub fn build_plugin(args: &[&str]) -> Result<PathBuf> {
+    let output = command()
+        .args(["build", "--message-format=json-render-diagnostics"])
+        .args(args)
+        .stderr(Stdio::inherit())
+        .output()?;
+    ensure!(output.status.success(), "the build failed");
+    let plugin = serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter::<Value>()
+        .map_while(Result::ok)
+        .filter(|message| {
+            message["target"]["name"] == "ferrospan" && message["profile"]["test"] == false
+        })
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from));
+    plugin.context("the build made no `ferrospan` executable")
+}
+
+/// Runs `command` on this terminal, and fails if it does.
+pub(crate) fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command
+        .status()
+        .with_context(|| format!("cannot run {program}"))?;
+    ensure!(status.success(), "{program} failed ({status})");
+    Ok(())
+}
