@@ -1,15 +1,23 @@
-//! Pulumi property values, paths and URNs.
+#![doc = include_str!("../README.md")]
 
 mod asset;
+mod encoding;
+mod error;
 mod path;
 mod reference;
+mod typed;
 mod urn;
 mod value;
 mod wrapper;
 
 pub use asset::{Archive, ArchiveEntry, ArchiveSource, Asset, AssetSource};
+pub use encoding::MAX_DEPTH;
+#[cfg(feature = "proto")]
+pub use encoding::proto;
+pub use error::Error;
 pub use path::{ParsePathError, Path, Segment};
 pub use reference::{ResourceId, ResourceReference};
+pub use typed::{from_value, to_value};
 pub use urn::{ParseUrnError, Urn};
 pub use value::{Map, Value};
 pub use wrapper::{Output, Secret};

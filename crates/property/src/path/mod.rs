@@ -90,6 +90,10 @@ impl Path {
         self.0.push(segment.into());
     }
 
+    pub(crate) fn push_front(&mut self, segment: Segment) {
+        self.0.insert(0, segment);
+    }
+
     /// Goes one step back.
     pub fn pop(&mut self) -> Option<Segment> {
         self.0.pop()

@@ -1,0 +1,186 @@
+use std::fmt;
+
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
+use serde::de::{self, DeserializeSeed, Expected, Unexpected, Visitor};
+use serde::{Deserialize, forward_to_deserialize_any};
+
+use super::VALUE_NEWTYPE;
+use crate::encoding::as_integer;
+use crate::{Error, Map, Value};
+
+/// Reads a `T` from `value`. An error says where the mismatch is.
+///
+/// Only a field of type [`Value`] takes a secret, an unknown or another of Pulumi's own kinds. In
+/// any other field it is an error, so that secrecy is never lost by accident; to lose it on
+/// purpose, use [`Value::strip_secrets`] first. `#[serde(flatten)]` and untagged enums hide their
+/// fields' types, and so take plain values only.
+pub fn from_value<'a, T: Deserialize<'a>>(value: &'a Value) -> Result<T, Error> {
+    T::deserialize(Reader(value))
+}
+
+/// serde's own messages quote the value, which may be a secret that arrived unwrapped.
+impl de::Error for Error {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self::new(message)
+    }
+
+    fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        let found = match found {
+            Unexpected::Unit => "null",
+            Unexpected::Bool(_) => "a boolean",
+            Unexpected::Signed(_) | Unexpected::Unsigned(_) | Unexpected::Float(_) => "a number",
+            Unexpected::Str(_) | Unexpected::Char(_) => "a string",
+            Unexpected::Bytes(_) => "a byte string",
+            Unexpected::Seq => "an array",
+            Unexpected::Map => "an object",
+            Unexpected::Other(kind) => kind,
+            _ => "something else",
+        };
+        Self::new(format_args!("expected {expected}, found {found}"))
+    }
+
+    fn invalid_value(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        Self::new(format_args!("the value is not a valid {expected}"))
+    }
+
+    fn unknown_variant(_: &str, expected: &'static [&'static str]) -> Self {
+        Self::new(format_args!("expected one of: {}", expected.join(", ")))
+    }
+}
+
+struct Reader<'a>(&'a Value);
+
+impl<'de> de::Deserializer<'de> for Reader<'de> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.0 {
+            Value::Null => visitor.visit_unit(),
+            Value::Bool(value) => visitor.visit_bool(*value),
+            Value::Number(number) => match as_integer(*number) {
+                Some(integer) => visitor.visit_i64(integer),
+                None => visitor.visit_f64(*number),
+            },
+            Value::String(text) => visitor.visit_borrowed_str(text),
+            Value::Bytes(bytes) => visitor.visit_borrowed_bytes(bytes),
+            Value::Array(items) => read_array(items, visitor),
+            Value::Object(map) => visitor.visit_map(Members::new(map)),
+            special => {
+                let found = Unexpected::Other(special.kind());
+                Err(de::Error::invalid_type(found, &visitor))
+            }
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.0 {
+            Value::Null => visitor.visit_none(),
+            _ => visitor.visit_some(self),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        if name == VALUE_NEWTYPE {
+            let json = self.0.to_json()?;
+            return visitor.visit_newtype_struct(json).map_err(Error::new);
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self.0 {
+            Value::String(variant) => visitor.visit_enum(BorrowedStrDeserializer::new(variant)),
+            Value::Object(map) if map.len() == 1 => {
+                visitor.visit_enum(MapAccessDeserializer::new(Members::new(map)))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_unit()
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
+        unit unit_struct seq tuple tuple_struct map struct identifier
+    }
+}
+
+fn read_array<'de, V: Visitor<'de>>(items: &'de [Value], visitor: V) -> Result<V::Value, Error> {
+    let mut elements = Elements { items, next: 0 };
+    let read = visitor.visit_seq(&mut elements)?;
+    if elements.next < items.len() {
+        let (expected, found) = (elements.next, items.len());
+        let reason = format_args!("expected {expected} elements, found {found}");
+        return Err(Error::new(reason));
+    }
+    Ok(read)
+}
+
+struct Elements<'a> {
+    items: &'a [Value],
+    next: usize,
+}
+
+impl<'de> de::SeqAccess<'de> for Elements<'de> {
+    type Error = Error;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        let index = self.next;
+        let Some(item) = self.items.get(index) else {
+            return Ok(None);
+        };
+        self.next += 1;
+        let element = seed.deserialize(Reader(item));
+        element.map(Some).map_err(|error| error.under(index))
+    }
+}
+
+struct Members<'a> {
+    rest: std::collections::btree_map::Iter<'a, String, Value>,
+    current: Option<(&'a String, &'a Value)>,
+}
+
+impl<'a> Members<'a> {
+    fn new(map: &'a Map) -> Self {
+        Self {
+            rest: map.iter(),
+            current: None,
+        }
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Members<'de> {
+    type Error = Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        self.current = self.rest.next();
+        let key = self
+            .current
+            .map(|(key, _)| BorrowedStrDeserializer::new(key));
+        key.map(|key| seed.deserialize(key)).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        let early = || Error::new("a member's value was asked for before its key");
+        let (key, value) = self.current.take().ok_or_else(early)?;
+        let member = seed.deserialize(Reader(value));
+        member.map_err(|error| error.under(key.as_str()))
+    }
+}

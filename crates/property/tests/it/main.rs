@@ -1,0 +1,10 @@
+//! Tests of the public API.
+#![cfg(test)]
+
+mod encoding;
+mod generate;
+mod path;
+#[cfg(feature = "proto")]
+mod proto;
+mod typed;
+mod value;
