@@ -5,6 +5,7 @@ mod engine;
 mod error;
 mod message;
 mod provider;
+mod server;
 
 pub use async_trait::async_trait;
 pub use semver::Version;
@@ -21,3 +22,4 @@ pub use message::{
     UpdateRequest, UpdateResponse,
 };
 pub use provider::Provider;
+pub use server::{MAX_MESSAGE_BYTES, Server, serve};

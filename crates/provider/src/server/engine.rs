@@ -1,0 +1,93 @@
+//! The real engine, over gRPC.
+
+use std::io::ErrorKind::ConnectionRefused;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use ferrospan_proto::pulumirpc::engine_client::EngineClient;
+use ferrospan_proto::pulumirpc::{LogRequest, LogSeverity, RequirePulumiVersionRequest};
+use tokio::net::TcpStream;
+use tonic::Code;
+use tonic::transport::{Channel, Endpoint};
+
+use crate::context::log_to_stderr;
+use crate::{Engine, Error, LogEntry, Result, Severity};
+
+/// A stuck engine must not hold up an operation that only wanted to log.
+const CALL_TIMEOUT: Duration = Duration::from_secs(30);
+
+const PROBE_INTERVAL: Duration = Duration::from_secs(1);
+
+pub(super) struct RemoteEngine(EngineClient<Channel>);
+
+impl RemoteEngine {
+    /// Connects on first use, which most short-lived processes never reach.
+    pub(super) fn new(address: &str) -> Result<Self> {
+        let endpoint = Endpoint::from_shared(format!("http://{address}")).map_err(|_| {
+            Error::invalid_argument(format!("the engine's address {address:?} is not host:port"))
+        })?;
+        let channel = endpoint.timeout(CALL_TIMEOUT).connect_lazy();
+        Ok(Self(EngineClient::new(channel)))
+    }
+}
+
+#[async_trait]
+impl Engine for RemoteEngine {
+    async fn log(&self, entry: LogEntry) {
+        let severity = match entry.severity {
+            Severity::Debug => LogSeverity::Debug,
+            Severity::Info => LogSeverity::Info,
+            Severity::Warning => LogSeverity::Warning,
+            Severity::Error => LogSeverity::Error,
+        };
+        let request = LogRequest {
+            severity: severity.into(),
+            message: entry.message.clone(),
+            urn: entry.urn.clone().map(String::from).unwrap_or_default(),
+            ephemeral: entry.ephemeral,
+            ..LogRequest::default()
+        };
+        if self.0.clone().log(request).await.is_err() {
+            log_to_stderr(&entry);
+        }
+    }
+
+    async fn require_version(&self, range: &str) -> Result<()> {
+        let pulumi_version_range = range.to_owned();
+        let request = RequirePulumiVersionRequest {
+            pulumi_version_range,
+        };
+        let Err(status) = self.0.clone().require_pulumi_version(request).await else {
+            return Ok(());
+        };
+        let finding = match status.code() {
+            Code::Unimplemented => "this one is too old to report its version",
+            Code::Unavailable | Code::Cancelled => {
+                let cause = status.message();
+                let message = format!("cannot ask Pulumi whether its version is {range}: {cause}");
+                return Err(Error::failed(message));
+            }
+            _ => status.message(),
+        };
+        Err(Error::failed_precondition(format!(
+            "this needs Pulumi {range} ({finding}). Upgrade the Pulumi CLI and try again"
+        )))
+    }
+}
+
+/// Completes once nothing listens at `address`, and never if there is none.
+///
+/// An engine that is killed signals nobody, and its plugins would otherwise run for ever. Only a
+/// refusal counts, so that a slow engine or a lack of file descriptors stops nothing.
+pub(super) async fn lost(address: Option<&str>) {
+    let Some(address) = address else {
+        return std::future::pending().await;
+    };
+    loop {
+        tokio::time::sleep(PROBE_INTERVAL).await;
+        let probe = TcpStream::connect(address).await;
+        if probe.is_err_and(|error| error.kind() == ConnectionRefused) {
+            return;
+        }
+    }
+}

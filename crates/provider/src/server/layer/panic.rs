@@ -1,0 +1,31 @@
+use std::any::Any;
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
+use tower::ServiceExt;
+
+use crate::server::call::{Call, CallService};
+use crate::{Error, Result};
+
+/// Makes a panic fail its own call only, so that other changes in flight still reach the state.
+pub(super) async fn capture(call: Call, inner: CallService) -> Result<Vec<u8>> {
+    let method = call.method;
+    let outcome = AssertUnwindSafe(inner.oneshot(call)).catch_unwind().await;
+    outcome.unwrap_or_else(|payload| {
+        let advice = if method.is_change() {
+            " It may have changed the resource first, so check that before you try again."
+        } else {
+            ""
+        };
+        let cause = describe(&*payload);
+        Err(Error::internal(format!(
+            "the provider panicked in {method:?}: {cause}. This is a bug in the provider.{advice}"
+        )))
+    })
+}
+
+fn describe(payload: &(dyn Any + Send)) -> &str {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    let literal = payload.downcast_ref::<&str>().copied();
+    formatted.or(literal).unwrap_or("no message")
+}
