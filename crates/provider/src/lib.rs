@@ -1,4 +1,4 @@
-//! Write and serve Pulumi providers.
+#![doc = include_str!("../README.md")]
 
 mod context;
 mod engine;
