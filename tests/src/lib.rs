@@ -15,6 +15,7 @@
     reason = "a panic is how a harness fails its test"
 )]
 
+pub mod differential;
 mod fixture;
 mod grpc;
 mod json;

@@ -1,0 +1,191 @@
+//! The engine's calls for one resource.
+
+use anyhow::{Result, ensure};
+use ferrospan_proto::pulumirpc as rpc;
+use prost_types::Struct;
+use serde_json::{Value, json};
+
+use crate::differential::generate::Case;
+use crate::{Client, Plugin, from_struct, reveal, to_struct};
+
+/// A resource as the engine stores it.
+#[derive(Clone, Default)]
+pub(super) struct State {
+    pub(super) id: String,
+    pub(super) inputs: Value,
+    pub(super) outputs: Value,
+}
+
+pub(super) struct Resource<'a> {
+    client: &'a Client,
+    plugin: Plugin,
+    case: &'a Case,
+    token: String,
+    urn: String,
+}
+
+/// A request about the resource, with the members that all such requests have.
+macro_rules! request {
+    ($resource:ident, $message:ident { $($member:ident: $value:expr),* $(,)? }) => {
+        rpc::$message {
+            urn: $resource.urn.clone(),
+            name: "it".into(),
+            r#type: $resource.token.clone(),
+            $($member: $value,)*
+            ..Default::default()
+        }
+    };
+}
+
+impl<'a> Resource<'a> {
+    pub(super) fn new(client: &'a Client, plugin: Plugin, case: &'a Case) -> Self {
+        let token = format!("{}:index/case{1}:Case{1}", case.cell.fixture, case.number);
+        let urn = Client::urn(&token, "it");
+        Self {
+            client,
+            plugin,
+            case,
+            token,
+            urn,
+        }
+    }
+
+    /// The Terraform object in a resource's outputs, without the plugin's bookkeeping.
+    pub(super) fn object(&self, state: &State) -> Value {
+        let mut object = reveal(&state.outputs);
+        if let Value::Object(members) = &mut object {
+            members.retain(|key, _| !key.starts_with("__"));
+            if let Some(id) = members.remove(&format!("{}Id", self.case.name())) {
+                members.insert("id".into(), id);
+            }
+        }
+        self.case.schema.tidy(&object)
+    }
+
+    pub(super) fn check(&self, old_inputs: &Value, config: &Value) -> Result<Value> {
+        let [olds, news] = [old_inputs, config].map(|value| self.encode(value));
+        let request = request!(
+            self,
+            CheckRequest {
+                olds: olds,
+                news: news
+            }
+        );
+        let reply = self
+            .client
+            .call(async |plugin| plugin.check(request).await)?;
+        ensure!(reply.failures.is_empty(), "Check: {:?}", reply.failures);
+        Ok(decode(reply.inputs))
+    }
+
+    pub(super) fn diff(&self, old: &State, inputs: &Value) -> Result<rpc::DiffResponse> {
+        let [olds, old_inputs, news] =
+            [&old.outputs, &old.inputs, inputs].map(|value| self.encode(value));
+        let request = request!(
+            self,
+            DiffRequest {
+                id: old.id.clone(),
+                olds: olds,
+                old_inputs: old_inputs,
+                news: news
+            }
+        );
+        Ok(self
+            .client
+            .call(async |plugin| plugin.diff(request).await)?)
+    }
+
+    /// Checks a configuration afresh, as for any new object, and creates it.
+    pub(super) fn create(&self, config: &Value, preview: bool) -> Result<State> {
+        let inputs = self.check(&json!({}), config)?;
+        let request = request!(
+            self,
+            CreateRequest {
+                properties: self.encode(&inputs),
+                preview: preview
+            }
+        );
+        let reply = self
+            .client
+            .call(async |plugin| plugin.create(request).await)?;
+        Ok(State {
+            id: reply.id,
+            inputs,
+            outputs: decode(reply.properties),
+        })
+    }
+
+    pub(super) fn update(&self, old: &State, inputs: Value, preview: bool) -> Result<State> {
+        let [olds, old_inputs, news] =
+            [&old.outputs, &old.inputs, &inputs].map(|value| self.encode(value));
+        let request = request!(
+            self,
+            UpdateRequest {
+                id: old.id.clone(),
+                olds: olds,
+                old_inputs: old_inputs,
+                news: news,
+                preview: preview
+            }
+        );
+        let reply = self
+            .client
+            .call(async |plugin| plugin.update(request).await)?;
+        Ok(State {
+            id: old.id.clone(),
+            inputs,
+            outputs: decode(reply.properties),
+        })
+    }
+
+    pub(super) fn refresh(&self, old: &State) -> Result<State> {
+        let [outputs, inputs] = [&old.outputs, &old.inputs].map(|value| self.encode(value));
+        let request = request!(
+            self,
+            ReadRequest {
+                id: old.id.clone(),
+                properties: outputs,
+                inputs: inputs
+            }
+        );
+        let reply = self
+            .client
+            .call(async |plugin| plugin.read(request).await)?;
+        ensure!(!reply.id.is_empty(), "Read: the object is gone");
+        let inputs = reply
+            .inputs
+            .map_or_else(|| old.inputs.clone(), |inputs| from_struct(&inputs));
+        Ok(State {
+            id: reply.id,
+            inputs,
+            outputs: decode(reply.properties),
+        })
+    }
+
+    pub(super) fn delete(&self, old: &State) -> Result<()> {
+        let [outputs, inputs] = [&old.outputs, &old.inputs].map(|value| self.encode(value));
+        let request = request!(
+            self,
+            DeleteRequest {
+                id: old.id.clone(),
+                properties: outputs,
+                old_inputs: inputs
+            }
+        );
+        self.client
+            .call(async |plugin| plugin.delete(request).await)?;
+        Ok(())
+    }
+
+    /// The engine opens secrets for a plugin that does not accept them, as the Go plugin does not.
+    fn encode(&self, properties: &Value) -> Option<Struct> {
+        Some(match self.plugin {
+            Plugin::Go => to_struct(&reveal(properties)),
+            _ => to_struct(properties),
+        })
+    }
+}
+
+fn decode(properties: Option<Struct>) -> Value {
+    from_struct(&properties.unwrap_or_default())
+}

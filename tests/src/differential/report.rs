@@ -1,0 +1,149 @@
+//! The results of a run, as a table and case by case.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::generate::Case;
+use super::judge::Check;
+use super::outcome::{Action, Actual, Expected};
+
+/// One case that OpenTofu carried through, with each plugin's answer and the checks that it failed.
+pub(super) struct Comparison {
+    pub(super) case: Case,
+    pub(super) expected: Expected,
+    pub(super) answers: Vec<(Actual, Vec<Check>)>,
+}
+
+/// The results of a run. It displays as the agreement table.
+#[derive(Default)]
+pub struct Report {
+    pub(super) labels: Vec<&'static str>,
+    pub(super) compared: Vec<Comparison>,
+    /// The cases that have no right answer, with OpenTofu's error.
+    pub(super) refused: Vec<(Case, String)>,
+}
+
+impl Report {
+    /// How many cases OpenTofu carried through.
+    pub fn compared(&self) -> usize {
+        self.compared.len()
+    }
+
+    /// An account of each case on which the first plugin disagrees with OpenTofu.
+    pub fn disagreements(&self) -> Vec<String> {
+        let disagrees = |comparison: &&Comparison| !comparison.answers[0].1.is_empty();
+        self.compared
+            .iter()
+            .filter(disagrees)
+            .map(|comparison| self.account(comparison, 1))
+            .collect()
+    }
+
+    /// An account of every case, with the answer of every plugin.
+    pub fn accounts(&self) -> Vec<String> {
+        let compared = self
+            .compared
+            .iter()
+            .map(|comparison| self.account(comparison, self.labels.len()));
+        let refused = self
+            .refused
+            .iter()
+            .map(|(case, error)| format!("{case}  OpenTofu refuses: {error}\n"));
+        compared.chain(refused).collect()
+    }
+
+    fn account(
+        &self,
+        Comparison {
+            case,
+            expected,
+            answers,
+        }: &Comparison,
+        plugins: usize,
+    ) -> String {
+        let answers = self.labels.iter().zip(answers).take(plugins);
+        let answers = answers
+            .map(|(label, (actual, failed))| format!("  {label}, failing {failed:?}:\n{actual}"));
+        format!(
+            "{case}  OpenTofu:\n{expected}{}",
+            answers.collect::<String>()
+        )
+    }
+
+    fn write_row(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        title: &str,
+        agrees: impl Fn(&[Check]) -> bool,
+    ) -> fmt::Result {
+        write!(f, "| {title:34} |")?;
+        for (column, label) in self.labels.iter().enumerate() {
+            let count = self
+                .compared
+                .iter()
+                .filter(|comparison| agrees(&comparison.answers[column].1))
+                .count();
+            // Rounded down, so that 100% means every case.
+            let tenths = count * 1000 / self.compared().max(1);
+            let cell = format!("{count} ({}.{}%)", tenths / 10, tenths % 10);
+            write!(f, " {cell:>0$} |", width(label))?;
+        }
+        writeln!(f)
+    }
+}
+
+fn width(label: &str) -> usize {
+    label.len().max("0000 (100.0%)".len())
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = |action| {
+            self.compared
+                .iter()
+                .filter(|comparison| comparison.expected.action == action)
+                .count()
+        };
+        let [same, updated, replaced] = [Action::Same, Action::Update, Action::Replace].map(count);
+        writeln!(
+            f,
+            "{} cases: OpenTofu keeps {same}, updates {updated} and replaces {replaced}.\n",
+            self.compared()
+        )?;
+
+        let headings: String = self
+            .labels
+            .iter()
+            .map(|label| format!(" {label:>0$} |", width(label)))
+            .collect();
+        let rules: String = self
+            .labels
+            .iter()
+            .map(|label| format!("{:->1$}:|", "", width(label) + 1))
+            .collect();
+        writeln!(
+            f,
+            "| {:34} |{headings}\n|{:-<36}|{rules}",
+            "Agrees with OpenTofu", ""
+        )?;
+        for check in Check::ALL {
+            self.write_row(f, check.title(), |failed| !failed.contains(&check))?;
+        }
+        self.write_row(f, "All of these", <[Check]>::is_empty)?;
+
+        let mut reasons = BTreeMap::<_, usize>::new();
+        for (_, error) in &self.refused {
+            *reasons
+                .entry(error.split(':').next().unwrap_or(error))
+                .or_default() += 1;
+        }
+        writeln!(
+            f,
+            "\n{} more were set aside because OpenTofu itself fails on them.",
+            self.refused.len()
+        )?;
+        reasons
+            .iter()
+            .try_for_each(|(reason, count)| writeln!(f, "{count:6}  {reason}"))
+    }
+}
