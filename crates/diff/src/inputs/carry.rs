@@ -86,9 +86,7 @@ fn targets(shape: &Shape, inputs: &[Value], outputs: &[Value]) -> (Vec<Option<us
     }
     pairs.link_covering(Rule::INPUT);
     pairs.link_covering(Rule::SHOWN);
-    if pairs.free_patterns().count() == 1 && pairs.free_subjects().count() == 1 {
-        pairs.link_in_order(|_| true, |_| true);
-    }
+    pairs.link_last();
     let targets = distinct.node_of.iter().map(|&node| pairs.subject_of(node));
     (targets.collect(), pairs.free_subjects().collect())
 }

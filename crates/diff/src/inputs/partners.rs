@@ -47,7 +47,8 @@ pub(super) fn partners(
         Distinct::new(shape, old_inputs),
     );
     let stored = Node::read_each(element, state);
-    let origins = Pairs::of_inputs(&old.nodes, &stored);
+    let mut origins = Pairs::of_inputs(&old.nodes, &stored);
+    origins.link_last();
 
     // An element that matches with nothing ignored needs no guess.
     let mut whole = Pairs::new(&new.nodes, &stored);
@@ -122,6 +123,13 @@ fn choose(
     }
     pairs.link_covering(Rule::INPUT);
     let contested = pairs.contested(Rule::INPUT);
+    let mut untouched = Pairs::new(wanted, written);
+    untouched.link_covering(Rule::INPUT);
+    for index in 0..wanted.len() {
+        if let Some(state) = untouched.subject_of(index) {
+            pairs.link(index, state);
+        }
+    }
     let covered: Vec<_> = (0..wanted.len())
         .map(|index| pairs.subject_of(index).is_some())
         .collect();
@@ -135,7 +143,7 @@ fn choose(
         let state = pairs.subject_of(index)?;
         // A list's order is an identity of its own.
         let in_place = !shape.is_set() && index == state && wanted.len() == offered.len();
-        let certain = !contested[index] && (covered[index] || written[state].same(&wanted[index]));
+        let certain = covered[index] && !contested[index];
         Some((state, !in_place && !certain))
     };
     (0..wanted.len()).map(choice).collect()

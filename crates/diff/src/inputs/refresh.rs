@@ -129,9 +129,7 @@ impl Elements<'_> {
 
         let distinct = Distinct::new(self.shape, self.inputs);
         let mut origins = Pairs::of_inputs(&distinct.nodes, &old);
-        if origins.free_patterns().count() == 1 && origins.free_subjects().count() == 1 {
-            origins.link_in_order(|_| true, |_| true);
-        }
+        origins.link_last();
         // An input that the old outputs had lost may have its element back.
         let lost: Vec<_> = origins
             .free_patterns()

@@ -116,6 +116,13 @@ impl<'n> Pairs<'n> {
         }
     }
 
+    /// Pairs the last free pattern with the last free subject, if that is all that is left.
+    pub(crate) fn link_last(&mut self) {
+        if self.free_patterns().count() == 1 && self.free_subjects().count() == 1 {
+            self.link_in_order(|_| true, |_| true);
+        }
+    }
+
     /// Pairs the two regardless, and returns the subject that the pattern had.
     fn relink(&mut self, pattern: usize, subject: usize) -> Option<usize> {
         self.pattern_of[subject] = Some(pattern);

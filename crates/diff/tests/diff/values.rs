@@ -1,0 +1,308 @@
+//! Awkward values: numbers, nulls, drift, normalised inputs and upgraded state.
+
+use ferrospan_diff::{Action, Member, Shape, diff};
+use ferrospan_property::{Asset, AssetSource, Map, Value};
+
+use crate::support::{check, map, number, plan, set_of, tags, text, with};
+
+#[test]
+fn the_simple_call_needs_no_shape() {
+    let old = map(
+        "{'a': 1, 'gone': true, 'nil': null, 'deep': {'xs': [1, 2], 'n': '5'}, 'key': {'$': {'k': 1}}}",
+    );
+    let new = map(
+        "{'a': '?', 'came': [], 'deep': {'xs': [0, 1, 2], 'n': 5, 'nil': null}, 'key': {'$': {'j': 1}}}",
+    );
+    let entries = [
+        "a UPDATE",
+        "came ADD",
+        "deep.n UPDATE",
+        "deep.xs[0] ADD",
+        "gone DELETE",
+        "key UPDATE",
+    ];
+    check(&diff(&old, &new), &entries, &[]);
+    assert_eq!(
+        diff(&map("{'nil': null}"), &map("{}")).action(),
+        Action::Same
+    );
+    check(
+        &diff(&map("{'a': '?'}"), &map("{'a': '?'}")),
+        &["a UPDATE"],
+        &[],
+    );
+}
+
+#[test]
+fn assets_are_compared_by_hash() {
+    let file = |hash: &str, source| {
+        let mut asset = Asset::default();
+        (asset.hash, asset.source) = (Some(hash.to_owned()), source);
+        Map::from([("code".to_owned(), Value::Asset(asset))])
+    };
+    let source = || Some(AssetSource::Path("main.py".to_owned()));
+    check(&diff(&file("1", None), &file("1", source())), &[], &[]);
+    check(
+        &diff(&file("1", None), &file("2", source())),
+        &["code UPDATE"],
+        &[],
+    );
+}
+
+#[test]
+fn numbers_are_exact_beyond_a_double() {
+    let shape = with("n", number());
+    let action = |old, new| {
+        plan(
+            &shape,
+            &format!("{{'n': {old}}}"),
+            &format!("{{'n': {new}}}"),
+        )
+        .change()
+        .diff()
+        .action()
+    };
+    assert_eq!(
+        action("'9007199254740993'", "9007199254740992"),
+        Action::Update
+    );
+    assert_eq!(action("'0.10000000000000000001'", "0.1"), Action::Update);
+    assert_eq!(action("'1e400'", "'2e400'"), Action::Update);
+    assert_eq!(
+        action("'9007199254740993'", "'9.0071992547409930e15'"),
+        Action::Same
+    );
+    assert_eq!(action("'05.50'", "5.5"), Action::Same);
+    assert_eq!(action("-0.0", "'0'"), Action::Same);
+}
+
+#[test]
+fn a_number_that_the_outputs_rounded_is_shown_from_the_inputs() {
+    plan(
+        &with("n", number()),
+        "{'n': '9007199254740993'}",
+        "{'n': '9007199254740992'}",
+    )
+    .old_outputs("{'n': 9007199254740992}")
+    .gives(&["n UPDATE (in)"], &[]);
+}
+
+#[test]
+fn inputs_of_another_scalar_type_still_match() {
+    let shape = set_of([
+        ("port", number()),
+        ("tag", text()),
+        ("on", Member::new(Shape::Bool)),
+    ]);
+    plan(
+        &shape,
+        "{'rs': [{'port': '5', 'tag': 1, 'on': 'true'}, {'port': '6'}]}",
+        "{'rs': [{'port': '6'}]}",
+    )
+    .prior("{'rs': [{'port': 6}, {'port': 5, 'tag': '1', 'on': true}]}")
+    .planned("{'rs': [{'port': 6}]}")
+    .gives(&["rs[0] DELETE (in)"], &[]);
+}
+
+#[test]
+fn strings_that_spell_one_number_stay_distinct() {
+    plan(
+        &with("xs", Shape::set(Shape::String)),
+        "{'xs': ['1', '1.0']}",
+        "{'xs': ['1']}",
+    )
+    .gives(&["xs[1] DELETE (in)"], &[]);
+}
+
+#[test]
+fn null_differs_from_empty_unless_the_provider_is_legacy() {
+    let shape = Shape::object([("tags", tags()), ("name", text())]);
+    let flip =
+        || plan(&shape, "{'name': 'a'}", "{'name': 'b'}").planned("{'name': 'b', 'tags': {}}");
+    flip().gives(&["name UPDATE", "tags ADD"], &["tags: added {}"]);
+    flip().legacy().gives(&["name UPDATE"], &[]);
+    assert_eq!(
+        flip().legacy().change().diff().held_back(),
+        ["tags".parse().unwrap()]
+    );
+    plan(&shape, "{'name': 'a'}", "{'name': 'b', 'tags': {}}")
+        .legacy()
+        .gives(&["name UPDATE", "tags ADD"], &[]);
+}
+
+#[test]
+fn noise_is_shown_when_there_is_nothing_else() {
+    let shape = Shape::object([("arn", text().computed_only()), ("tags", tags())]);
+    plan(&shape, "{'tags': {}}", "{'tags': {'a': null}}")
+        .prior("{'arn': 'r', 'tags': {}}")
+        .planned("{'arn': '?', 'tags': {'a': null}}")
+        .gives(&["tags.a ADD"], &[]);
+}
+
+#[test]
+fn a_null_element_holds_its_index() {
+    plan(
+        &with("xs", Shape::list(Shape::String)),
+        "{'xs': [null, 'b']}",
+        "{'xs': ['a', 'b', null]}",
+    )
+    .gives(&["xs[0] UPDATE", "xs[2] ADD"], &[]);
+}
+
+#[test]
+fn an_unknown_input_shows_even_if_the_plan_overlooks_it() {
+    plan(
+        &with("tags", tags()),
+        "{'tags': {'a': '1'}}",
+        "{'tags': {'a': '?', 'b': '?'}}",
+    )
+    .planned("{'tags': {'a': '1'}}")
+    .gives(&["tags.a UPDATE", "tags.b ADD"], &[]);
+}
+
+#[test]
+fn blocks_survive_a_plan_that_gives_up_on_their_set() {
+    let shape = set_of([("host", text()), ("port", number())]);
+    plan(
+        &shape,
+        "{'rs': [{'host': 'a'}]}",
+        "{'rs': [{'host': '?'}, {'host': 'a'}]}",
+    )
+    .prior("{'rs': [{'host': 'a', 'port': 443}]}")
+    .planned("{'rs': '?'}")
+    .legacy()
+    .gives(&["rs[0] ADD (in)"], &[]);
+}
+
+#[test]
+fn drift_in_an_unset_member_shows_its_values() {
+    let drifted = plan(&with("createDatabase", Shape::Bool), "{}", "{}")
+        .prior("{'createDatabase': true}")
+        .planned("{'createDatabase': false}");
+    drifted.legacy().gives(
+        &["createDatabase UPDATE"],
+        &["createDatabase: true => false"],
+    );
+
+    let drifted = plan(&with("limit", number()), "{}", "{}")
+        .prior("{'limit': 5}")
+        .planned("{'limit': -1}");
+    drifted.gives(&["limit UPDATE (in)"], &["limit: 5 => -1"]);
+    check(
+        &drifted.change().refreshing(true).diff(),
+        &["limit UPDATE"],
+        &["limit: 5 => -1"],
+    );
+}
+
+#[test]
+fn an_element_that_the_program_never_wrote_is_found_in_the_outputs() {
+    let shape = with("xs", Shape::set(Shape::String));
+    plan(&shape, "{'xs': ['a']}", "{'xs': ['a']}")
+        .prior("{'xs': ['z', 'a']}")
+        .gives(&["xs[0] DELETE"], &[]);
+    plan(&shape, "{}", "{'xs': ['a']}")
+        .prior("{'xs': ['a', 'z']}")
+        .gives(&["xs[1] DELETE"], &[]);
+    // Both are at index 0, of different arrays.
+    plan(&shape, "{'xs': ['b', 'a']}", "{'xs': ['a']}")
+        .prior("{'xs': ['z', 'a', 'b']}")
+        .gives(&["xs[0] DELETE", "xs[2] DELETE"], &[]);
+}
+
+#[test]
+fn drift_inside_a_set_element_is_not_read_from_stale_inputs() {
+    let inputs = "{'rs': [{'n': 'a', 'mode': 'x'}]}";
+    let drifted = plan(&set_of([("n", text()), ("mode", text())]), inputs, inputs)
+        .prior("{'rs': [{'n': 'a', 'mode': 'y'}]}");
+    let change = drifted.change();
+    assert_eq!(
+        change.render(&change.diff()),
+        "~ rs[0].mode: \"y\" => \"x\"\n"
+    );
+}
+
+#[test]
+fn normalised_elements_keep_their_index() {
+    plan(
+        &with("xs", Shape::set(Shape::String)),
+        "{'xs': ['A', 'B']}",
+        "{'xs': ['A', 'C']}",
+    )
+    .prior("{'xs': ['b', 'a']}")
+    .planned("{'xs': ['c', 'a']}")
+    .gives(&["xs[1] UPDATE (in)"], &["xs[1]: 'b' => 'c'"]);
+    plan(
+        &with("xs", Shape::set(Shape::String)),
+        "{'xs': ['A', 'B']}",
+        "{'xs': ['A', 'C']}",
+    )
+    .prior("{'xs': ['h1', 'h2']}")
+    .planned("{'xs': ['h3', 'h1']}")
+    .gives(&["xs[1] UPDATE (in)"], &["xs[1]: 'h2' => 'h3'"]);
+}
+
+#[test]
+fn inputs_exchange_elements_so_that_each_has_one() {
+    let shape = set_of([("a", number()), ("b", number()), ("c", number())]);
+    for inputs in [
+        "{'rs': [{'a': 1}, {'b': 1}]}",
+        "{'rs': [{'b': 1}, {'a': 1}]}",
+    ] {
+        for other in ["'a': 1, 'b': 2", "'a': 2, 'b': 1"] {
+            plan(&shape, "{'rs': []}", inputs)
+                .planned(&format!(
+                    "{{'rs': [{{'a': 1, 'b': 1}}, {{{other}, 'c': 3}}]}}"
+                ))
+                .gives(&["rs[0] ADD (in)", "rs[1] ADD (in)"], &[]);
+        }
+    }
+}
+
+#[test]
+fn a_blank_block_from_the_legacy_sdk_is_noise() {
+    plan(
+        &set_of([("n", text())]),
+        "{'rs': [{'n': 'a'}]}",
+        "{'rs': [{'n': 'b'}]}",
+    )
+    .planned("{'rs': [{'n': ''}, {'n': 'b'}]}")
+    .legacy()
+    .gives(&["rs[0].n UPDATE (in)"], &[]);
+}
+
+#[test]
+fn state_of_an_older_shape_is_reported_where_it_still_corresponds() {
+    let shape = with("cfg", Shape::object([("size", number())]));
+    plan(&shape, "{'cfg': [{'size': 1}]}", "{'cfg': {'size': 2}}")
+        .prior("{'cfg': {'size': 1}}")
+        .old_outputs("{'cfg': [{'size': 1}]}")
+        .gives(&["cfg UPDATE"], &["cfg: {size: 1} => {size: 2}"]);
+}
+
+#[test]
+fn bookkeeping_is_not_compared() {
+    plan(
+        &set_of([("n", text())]),
+        "{'rs': [{'n': 'a', '__defaults': []}], '__defaults': []}",
+        "{'rs': []}",
+    )
+    .gives(&["rs[0] DELETE (in)"], &[]);
+}
+
+#[test]
+fn rendering_shows_what_the_engine_would_find() {
+    let shape = Shape::object([
+        ("xs", Shape::set(Shape::String).into()),
+        ("pw", text().secret()),
+        ("zone", text()),
+    ]);
+    let plan = plan(
+        &shape,
+        "{'xs': ['c', 'a', 'b'], 'pw': '1'}",
+        "{'xs': ['c', 'a'], 'pw': '2', 'zone': 'b'}",
+    )
+    .replacing(&["zone"]);
+    let expected = "~ pw: [secret] => [secret]\n- xs[2]: \"b\"\n+ zone: \"b\" (forces replacement)\n\nreplacement is forced by zone\n";
+    assert_eq!(plan.change().render(&plan.change().diff()), expected);
+}
