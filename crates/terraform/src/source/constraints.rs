@@ -70,7 +70,7 @@ impl FromStr for Constraints {
         if text.trim().is_empty() {
             return Ok(Self::default());
         }
-        let terms: Result<_, _> = text.split(',').map(Term::parse).collect();
+        let terms: Result<_, _> = text.trim().split_terminator(',').map(Term::parse).collect();
         terms
             .map(Self::from_terms)
             .map_err(|reason| ConstraintsError {
@@ -255,7 +255,7 @@ mod tests {
             (">= 1 < 2", "put a comma"),
             ("1.2.3.4", "one to three numbers"),
             ("latest", "one to three numbers"),
-            ("1,", "one to three numbers"),
+            ("1,,2", "one to three numbers"),
         ] {
             let message = text.parse::<Constraints>().unwrap_err().to_string();
             assert!(message.contains(reason), "{text}: {message}");
