@@ -6,11 +6,10 @@ use std::fmt;
 use ferrospan_property::{Map, Path, Segment};
 
 use crate::node::Node;
-use crate::replace::{self, Paths};
 use crate::secrets::Secrets;
 use crate::settle::Settler;
 use crate::walk::{Finding, LazySecrets, Role, Site, Status, View, Walk};
-use crate::{Action, Diff, Entry, Kind, Shape, insist, note};
+use crate::{Action, Diff, Shape, note, replace};
 
 /// Compares two property maps, with no schema.
 ///
@@ -50,8 +49,8 @@ pub struct Change<'a> {
     pub(crate) old_inputs: &'a Map,
     pub(crate) old_outputs: &'a Map,
     pub(crate) new_inputs: &'a Map,
-    requires_replace: Vec<Path>,
-    changed_at: Vec<Path>,
+    pub(crate) requires_replace: Vec<Path>,
+    pub(crate) changed_at: Vec<Path>,
     action: Option<Action>,
     legacy_type_system: bool,
     refreshing: bool,
@@ -80,7 +79,8 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// The old and the new inputs, as the engine sent them.
+    /// The old and the new inputs, as the engine sent them. Under `ignoreChanges`, the new ones are
+    /// those that [`ignore_changes`](crate::ignore_changes) returned.
     pub fn inputs(self, old: &'a Map, new: &'a Map) -> Self {
         Self {
             old_inputs: old,
@@ -162,21 +162,19 @@ impl<'a> Change<'a> {
             self.old_outputs,
             self.new_inputs,
         ];
-        let [prior, planned, old_input, old_output, new_input] =
+        let [prior, mut planned, old_input, old_output, new_input] =
             versions.map(|map| Node::read_map(self.shape, map));
         let settler = Settler {
             legacy_type_system: self.legacy_type_system,
         };
-        let settled = (planned.unknown || new_input.unknown)
-            .then(|| settler.settle(self.shape, &planned, Some(&new_input)));
-        let planned = settled.as_ref().unwrap_or(&planned);
+        settler.settle(self.shape, &mut planned, Some(&new_input));
 
         let find_secrets = || Secrets::of(self.shape, versions);
         let secrets: LazySecrets = LazyCell::new(&find_secrets);
         let mut findings =
             Walk::new(self.legacy_type_system, self.refreshing, &secrets).run(Site {
                 prior: Some(&prior),
-                planned: Some(planned),
+                planned: Some(&planned),
                 old_input: Some(&old_input),
                 old_output: Some(&old_output),
                 new_input: Some(&new_input),
@@ -187,7 +185,7 @@ impl<'a> Change<'a> {
 
         let causes = match self.action {
             Some(Action::Update) => Vec::new(),
-            _ => replace::effective(&self.requires_replace, &prior, planned),
+            _ => replace::effective(&self.requires_replace, &prior, &planned),
         };
         let (mut diff, cause_known) = self.conclude(&mut findings, &causes);
         diff.note = note::write(cause_known.then_some(&diff), &findings, || {
@@ -201,28 +199,22 @@ impl<'a> Change<'a> {
     fn conclude(&self, findings: &mut Vec<Finding>, causes: &[&[Segment]]) -> (Diff, bool) {
         let changed = !findings.is_empty() || self.action.is_some();
         // A top-level key that the engine cannot parse has no parent to stand in for it.
-        findings.retain(|finding| is_nameable(&finding.path));
+        findings.retain(|finding| finding.path.is_printable());
         let replace = self.action == Some(Action::Replace) || !causes.is_empty();
         let explained = !causes.is_empty() && replace::mark(findings, causes);
         if !replace || explained {
             release_first(findings);
         }
 
-        let (shown, held): (Vec<_>, Vec<_>) = findings
+        let noise = findings.extract_if(.., |finding| finding.status > Status::Noted);
+        let held_back = noise.map(|finding| finding.path).collect();
+        let shown = findings
             .iter()
-            .partition(|finding| finding.status == Status::Shown);
-        let entry = |finding: &Finding| Entry {
-            kind: finding.kind,
-            input_diff: finding.input_diff(),
-        };
+            .filter(|finding| finding.status == Status::Shown);
         let mut diff: Diff = shown
-            .into_iter()
-            .map(|finding| (finding.path.clone(), entry(finding)))
+            .map(|finding| (finding.path.clone(), finding.entry()))
             .collect();
-        let noise = held
-            .into_iter()
-            .filter(|finding| finding.status != Status::Noted);
-        diff.held_back = noise.map(|finding| finding.path.clone()).collect();
+        diff.held_back = held_back;
         diff.changed = changed;
 
         if replace && !explained {
@@ -236,88 +228,6 @@ impl<'a> Change<'a> {
         }
         (diff, true)
     }
-
-    /// The caller's paths, or else the inputs that differ.
-    fn unseen_changes(&self) -> Vec<(Path, Entry)> {
-        let edited = insist::edited_inputs(self.shape, self.old_inputs, self.new_inputs);
-        let hinted = self
-            .changed_at
-            .iter()
-            .filter_map(|path| self.member_prefix(path.segments()));
-        let entry = |path: Path| {
-            let edit = edited.iter().find(|edit| edit.0 == path);
-            (
-                path,
-                edit.map_or(Entry::in_inputs(Kind::Update), |edit| edit.1),
-            )
-        };
-        match hinted.min() {
-            Some(path) => vec![entry(path)],
-            None => edited,
-        }
-    }
-
-    /// Marks the most plausible cause, and says whether there was one.
-    fn insist_on_replacement(&self, diff: &mut Diff, causes: &[&[Segment]]) -> bool {
-        let listed: Vec<_> = self.requires_replace.iter().map(Path::segments).collect();
-        let causes = if causes.is_empty() { &listed } else { causes };
-        let suspects: Vec<_> = causes
-            .iter()
-            .filter_map(|cause| self.member_prefix(cause))
-            .collect();
-        let related = Paths::new(suspects.iter().map(Path::segments));
-        let is_related = |(path, _): &(Path, Entry)| related.meet(path.segments());
-
-        let shown = diff
-            .entries()
-            .iter()
-            .map(|(path, entry)| (path.clone(), *entry));
-        let mut marked: Vec<_> = shown.filter(is_related).collect();
-        if marked.is_empty() {
-            let taken = Paths::new(diff.entries().keys().map(Path::segments));
-            marked = self.unseen_changes();
-            marked.retain(|edit| is_related(edit) && !taken.meet(edit.0.segments()));
-        }
-        let id = Path::root().join("id");
-        if marked.is_empty() {
-            let suspect = suspects.iter().find(|path| **path != id);
-            marked.extend(suspect.map(|path| (path.clone(), Entry::in_inputs(Kind::Update))));
-        }
-        let cause_known = !marked.is_empty();
-        if !cause_known {
-            // The ID does change, and with `input_diff` the engine prints nothing for it.
-            marked.push((id, Entry::in_inputs(Kind::Update)));
-        }
-        for (path, entry) in marked {
-            diff.insert(
-                path,
-                Entry {
-                    kind: entry.kind.replacing(),
-                    ..entry
-                },
-            );
-        }
-        cause_known
-    }
-
-    /// As much of a caller's path as names members, since a map's key may be secret.
-    fn member_prefix(&self, segments: &[Segment]) -> Option<Path> {
-        let mut path = Path::root();
-        let mut shape = self.shape;
-        for segment in segments {
-            let Segment::Key(key) = segment else { break };
-            if !path.is_root() && !shape.is_object() {
-                break;
-            }
-            path.push(key.as_str());
-            shape = shape.child(key).0;
-        }
-        is_nameable(&path).then_some(path)
-    }
-}
-
-fn is_nameable(path: &Path) -> bool {
-    !path.is_root() && path.is_printable()
 }
 
 /// A change must show something, so if all of it was held back, the most telling part comes out.

@@ -79,7 +79,7 @@ fn find<'n>(root: &'n Node<'n>, path: &Path) -> Option<&'n Node<'n>> {
     path.segments()
         .iter()
         .try_fold(root, |node, segment| match segment {
-            _ if node.secret || matches!(node.form, Form::Unknown) => Some(node),
+            _ if node.secret || node.is_unknown() => Some(node),
             Segment::Key(key) => node.field(key),
             Segment::Index(index) => {
                 let found = node

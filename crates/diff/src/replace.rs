@@ -15,9 +15,7 @@ pub(crate) fn effective<'p>(paths: &'p [Path], prior: &Node, planned: &Node) -> 
     let effective = |path: &'p Path| {
         let (mut before, mut after) = (Some(prior), Some(planned));
         for (depth, segment) in path.segments().iter().enumerate() {
-            if after.is_some_and(|node| {
-                node.assumed || node.is_pending() || matches!(node.form, Form::Unknown)
-            }) {
+            if after.is_some_and(|node| node.assumed || node.is_pending() || node.is_unknown()) {
                 return Some(path.segments());
             }
             if after

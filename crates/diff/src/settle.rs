@@ -7,9 +7,11 @@
 //! - The input is known and the plan is vaguer, as when the legacy SDK gives up on a whole set for
 //!   the sake of one unknown element. The input stands in, so the other elements are seen to stay.
 
+use foldhash::HashSet;
+
 use crate::Shape;
 use crate::matching::Pairs;
-use crate::node::{Form, Node, join, present};
+use crate::node::{Fields, Form, Node, present};
 
 pub(crate) struct Settler {
     pub legacy_type_system: bool,
@@ -19,102 +21,92 @@ impl Settler {
     pub(crate) fn settle<'a>(
         &self,
         shape: &'a Shape,
-        planned: &'a Node<'a>,
-        input: Option<&'a Node<'a>>,
-    ) -> Node<'a> {
+        planned: &mut Node<'a>,
+        input: Option<&Node<'a>>,
+    ) {
         let input = present(input);
         let unknown_input = input.is_some_and(|input| input.unknown);
         if !planned.unknown && !unknown_input {
-            return planned.clone();
+            return;
         }
         if let Some(input) = input.filter(|input| !planned.nests_like(input))
             && (unknown_input || !planned.is_container())
         {
-            let mut assumed = planned.with_form(self.assume(shape, input).form);
-            (assumed.assumed, assumed.unsettled) = (true, true);
-            return assumed;
+            *planned = planned.with_form(self.assume(shape, input).form);
+            (planned.assumed, planned.unsettled) = (true, true);
+            return;
         }
-        planned.with_form(match &planned.form {
-            Form::Object(_) => Form::Object(self.fields(shape, planned, input)),
-            Form::Map(_) => Form::Map(self.fields(shape, planned, input)),
-            Form::List(elements) => Form::List(self.list(shape.element(), elements, input)),
-            Form::Set(elements, len) => Form::Set(self.set(shape.element(), elements, input), *len),
-            other => other.clone(),
-        })
-    }
-
-    fn fields<'a>(
-        &self,
-        shape: &'a Shape,
-        planned: &'a Node<'a>,
-        input: Option<&'a Node<'a>>,
-    ) -> Vec<(&'a str, Node<'a>)> {
-        let settle =
-            |(key, child, given): (&'a str, Option<&'a Node<'a>>, Option<&'a Node<'a>>)| {
-                let given = input.and(given);
-                let child_shape = shape.child(key).0;
-                let node = match (child, given) {
-                    (Some(child), None)
-                        if shape.is_object() && matches!(child.form, Form::Unknown) =>
-                    {
-                        child.with_form(Form::Pending)
-                    }
-                    (Some(child), given) => self.settle(child_shape, child, given),
-                    (None, given) => self.assume(child_shape, given.filter(|given| given.unknown)?),
-                };
-                Some((key, node))
-            };
-        join(planned, input.unwrap_or(planned))
-            .filter_map(settle)
-            .collect()
-    }
-
-    fn list<'a>(
-        &self,
-        shape: &'a Shape,
-        planned: &'a [Node<'a>],
-        input: Option<&'a Node<'a>>,
-    ) -> Vec<Node<'a>> {
+        let mut form = std::mem::replace(&mut planned.form, Form::Null);
         let inputs = input.map_or(&[][..], Node::elements);
-        let mut elements: Vec<_> = planned
-            .iter()
-            .enumerate()
-            .map(|(index, element)| self.settle(shape, element, inputs.get(index)))
-            .collect();
+        match &mut form {
+            Form::Object(fields) | Form::Map(fields) => self.fields(shape, fields, input),
+            Form::List(elements) => self.list(shape.element(), elements, inputs),
+            Form::Set(elements, _) => self.set(shape.element(), elements, inputs),
+            _ => {}
+        }
+        *planned = planned.with_form(form);
+    }
+
+    fn fields<'a>(&self, shape: &'a Shape, planned: &mut Fields<'a>, input: Option<&Node<'a>>) {
+        for (key, child) in planned.iter_mut() {
+            match input.and_then(|input| input.field(key)) {
+                None if !child.unknown => {}
+                None if shape.is_object() && child.is_unknown() => {
+                    *child = child.with_form(Form::Pending)
+                }
+                given => self.settle(shape.child(key).0, child, given),
+            }
+        }
+        let len = planned.len();
+        for (key, given) in input.map_or(&[][..], Node::fields) {
+            if given.unknown
+                && planned[..len]
+                    .binary_search_by_key(key, |field| field.0)
+                    .is_err()
+            {
+                planned.push((key, self.assume(shape.child(key).0, given)));
+            }
+        }
+        planned.sort_by_key(|field| field.0);
+    }
+
+    fn list<'a>(&self, shape: &'a Shape, planned: &mut Vec<Node<'a>>, inputs: &[Node<'a>]) {
+        for (index, element) in planned.iter_mut().enumerate() {
+            self.settle(shape, element, inputs.get(index));
+        }
         let dropped = inputs.get(planned.len()..).unwrap_or_default();
         if dropped.iter().any(|input| input.unknown) {
-            elements.extend(dropped.iter().map(|input| self.assume(shape, input)));
+            planned.extend(dropped.iter().map(|input| self.assume(shape, input)));
         }
-        elements
     }
 
-    fn set<'a>(
-        &self,
-        shape: &'a Shape,
-        planned: &'a [Node<'a>],
-        input: Option<&'a Node<'a>>,
-    ) -> Vec<Node<'a>> {
-        let inputs = input.map_or(&[][..], Node::elements);
+    fn set<'a>(&self, shape: &'a Shape, planned: &mut Vec<Node<'a>>, inputs: &[Node<'a>]) {
+        let inputs = if bear_on(inputs, planned) {
+            inputs
+        } else {
+            &[]
+        };
         let mut pairs = Pairs::of_inputs(inputs, planned);
-        pairs.link_in_order(
-            |_| true,
-            |index| matches!(planned[index].form, Form::Unknown),
-        );
+        pairs.link_in_order(|_| true, |index| planned[index].is_unknown());
         pairs.link_in_order(
             |index| inputs[index].unknown,
             |index| planned[index].unknown,
         );
-        let settled = planned
-            .iter()
-            .enumerate()
-            .map(|(index, element)| self.settle(shape, element, pairs.pattern_for(index)));
-        let dropped = pairs
+        let sources: Vec<_> = (0..planned.len())
+            .map(|index| pairs.pattern_of(index))
+            .collect();
+        let dropped: Vec<_> = pairs
             .free_patterns()
-            .map(|index| &inputs[index])
-            .filter(|input| input.unknown);
-        settled
-            .chain(dropped.map(|input| self.assume(shape, input)))
-            .collect()
+            .filter(|&index| inputs[index].unknown)
+            .collect();
+        for (element, source) in planned.iter_mut().zip(sources) {
+            self.settle(shape, element, source.map(|index| &inputs[index]));
+        }
+        planned.extend(
+            dropped
+                .into_iter()
+                .map(|index| self.assume(shape, &inputs[index])),
+        );
     }
 
     /// What the plan would say of `input`: that the provider may fill in what is unset.
@@ -146,4 +138,25 @@ impl Settler {
             (other, _) => other.clone(),
         })
     }
+}
+
+/// Whether it can matter which input an element has. Mostly it cannot, which saves a matching:
+/// the inputs are known, and the plan's unknowns are in members that no input sets.
+fn bear_on(inputs: &[Node], planned: &[Node]) -> bool {
+    let mut open = HashSet::default();
+    for element in planned.iter().filter(|element| element.unknown) {
+        if !matches!(element.form, Form::Object(_)) {
+            return true;
+        }
+        open.extend(
+            element
+                .fields()
+                .iter()
+                .filter(|field| field.1.unknown)
+                .map(|field| field.0),
+        );
+    }
+    inputs
+        .iter()
+        .any(|input| input.unknown || input.fields().iter().any(|field| open.contains(field.0)))
 }

@@ -139,6 +139,11 @@ impl<'a> Node<'a> {
         matches!(self.form, Form::Null)
     }
 
+    /// Whether this value is unknown as a whole.
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self.form, Form::Unknown)
+    }
+
     pub(crate) fn is_pending(&self) -> bool {
         matches!(self.form, Form::Pending)
     }

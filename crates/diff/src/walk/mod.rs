@@ -15,10 +15,10 @@ use ferrospan_property::{Path, Segment};
 
 pub(crate) use site::{Role, Site, Slot, View};
 
-use crate::Kind;
 use crate::matching::{Rule, align};
 use crate::node::{Form, Node, join, present, same};
 use crate::secrets::Secrets;
+use crate::{Entry, Kind};
 
 /// How a finding reaches the user, from the most direct way to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,8 +41,11 @@ pub(crate) struct Finding<'n> {
 }
 
 impl Finding<'_> {
-    pub(crate) fn input_diff(&self) -> bool {
-        self.site.input_diff()
+    pub(crate) fn entry(&self) -> Entry {
+        Entry {
+            kind: self.kind,
+            input_diff: self.site.input_diff(),
+        }
     }
 
     /// Whether the user needs the note to learn the values.
