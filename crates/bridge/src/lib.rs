@@ -1,1 +1,22 @@
-//! A Terraform provider as a Pulumi provider.
+#![doc = include_str!("../README.md")]
+
+mod bridge;
+mod config;
+mod convert;
+mod go_json;
+mod invoke;
+mod naming;
+mod package;
+mod plugin;
+mod report;
+mod resource;
+mod schema;
+mod secrets;
+mod session;
+mod shape;
+mod state;
+#[cfg(test)]
+mod testing;
+
+pub use crate::bridge::Bridge;
+pub use crate::plugin::Plugin;

@@ -1,2 +1,32 @@
-//! Use any Terraform or OpenTofu provider from Pulumi.
-fn main() {}
+//! The `ferrospan` executable. Under that name it is the command line, and under the name
+//! `pulumi-resource-<plugin>` it is that Pulumi plugin.
+
+mod cli;
+mod home;
+mod install;
+mod plugin;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = match plugin::Identity::from_invocation() {
+        Some(identity) => runtime.block_on(plugin::serve(identity)),
+        None => runtime.block_on(cli::Cli::parse().run()),
+    };
+    // An abandoned download must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}

@@ -61,9 +61,15 @@ impl Resource {
         &self.schema.block
     }
 
-    /// The version to store beside the state of an [`Object`] of this type.
-    pub fn schema_version(&self) -> i64 {
-        self.schema.version
+    /// What to keep of an object, so that [`Resource::upgrade`] can load it again.
+    pub fn stored(&self, object: &Object) -> StoredObject {
+        StoredObject {
+            schema_version: self.schema.version,
+            state: object.state.clone(),
+            private: object.private.clone(),
+            identity: object.identity.clone(),
+            tainted: object.tainted,
+        }
     }
 
     /// Checks a configuration, which may hold unknowns.

@@ -46,6 +46,11 @@ impl Plan {
     pub fn prior(&self) -> Option<&Object> {
         self.prior.as_ref()
     }
+
+    /// The configuration that was planned.
+    pub fn config(&self) -> &Value {
+        &self.config
+    }
 }
 
 impl Resource {

@@ -1,0 +1,212 @@
+use std::fmt;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use ferrospan_property::{Map, Value};
+use ferrospan_provider::*;
+use tokio::sync::OnceCell;
+
+use crate::convert::{Numbers, untyped_to_pulumi};
+use crate::package::Package;
+use crate::plugin::Plugin;
+use crate::resource::Operation;
+use crate::schema::{self, CONFIG_METHOD};
+use crate::session::Session;
+
+/// The first release of Pulumi that can tell a plugin which provider to be.
+const FIRST_PARAMETERIZING_PULUMI: &str = "3.133.0";
+
+/// A Pulumi provider that becomes whichever Terraform provider `Parameterize` names.
+pub struct Bridge {
+    plugin: Plugin,
+    package: OnceCell<Package>,
+    session: RwLock<Option<Arc<Session>>>,
+}
+
+impl Bridge {
+    /// A bridge that has yet to be parameterized.
+    pub fn new(plugin: Plugin) -> Self {
+        Self {
+            plugin,
+            package: OnceCell::new(),
+            session: RwLock::default(),
+        }
+    }
+
+    fn package(&self) -> Result<&Package> {
+        self.package.get().ok_or_else(|| {
+            let name = &self.plugin.name;
+            Error::failed_precondition(format!(
+                "the plugin {name} was not told which Terraform provider to run. Add one with \
+                 `pulumi package add {name} <provider>`, which needs Pulumi \
+                 {FIRST_PARAMETERIZING_PULUMI} or later"
+            ))
+        })
+    }
+
+    fn session(&self) -> Result<Arc<Session>> {
+        let session = self
+            .session
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        session.ok_or_else(|| Error::failed_precondition("the provider has not been configured"))
+    }
+}
+
+/// Runs the [`Operation`] method `$call` on the resource that `$request` is about.
+macro_rules! operate {
+    ($bridge:ident.$call:ident($context:ident, $request:ident)) => {{
+        let ty = $bridge
+            .package()?
+            .resource_type($request.urn.type_token())
+            .await?;
+        let session = $bridge.session()?;
+        let mut operation = Operation::new($context, &session, &ty, $request.urn.clone());
+        let outcome = operation.$call($request).await;
+        operation.conclude(outcome).await
+    }};
+}
+
+#[async_trait]
+impl Provider for Bridge {
+    fn version(&self) -> Option<Version> {
+        Some(self.plugin.version.clone())
+    }
+
+    async fn parameterize(
+        &self,
+        context: &Context,
+        request: ParameterizeRequest,
+    ) -> Result<ParameterizeResponse> {
+        let open = || Package::open(context, &self.plugin, request.parameters.clone());
+        let package = self.package.get_or_try_init(open).await?;
+        let Package { name, version, .. } = package;
+        if !package.matches(&request.parameters)? {
+            return Err(Error::failed_precondition(format!(
+                "this plugin process already serves the package {name} {version}, and cannot be \
+                 parameterized again with other arguments. Start another process for each package"
+            )));
+        }
+        Ok(ParameterizeResponse::new(name, version.clone()))
+    }
+
+    async fn get_schema(
+        &self,
+        context: &Context,
+        request: GetSchemaRequest,
+    ) -> Result<GetSchemaResponse> {
+        if self.package.get().is_none() && request.subpackage_name.is_none() {
+            return Ok(GetSchemaResponse::new(schema::unparameterized(
+                &self.plugin,
+            )));
+        }
+        schema::generate(context, &self.plugin, self.package()?)
+            .await
+            .map(GetSchemaResponse::new)
+    }
+
+    async fn check_config(
+        &self,
+        context: &Context,
+        request: CheckRequest,
+    ) -> Result<CheckResponse> {
+        let package = self.package()?;
+        // `Configure` comes next. A process that only serves the schema never gets here.
+        package.provider.start();
+        package
+            .config()
+            .await?
+            .check(context, &package.name, request)
+            .await
+    }
+
+    async fn configure(&self, context: &Context, request: ConfigureRequest) -> Result<()> {
+        let session = self
+            .package()?
+            .config()
+            .await?
+            .apply(context, request)
+            .await?;
+        *self.session.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(session));
+        Ok(())
+    }
+
+    async fn check(&self, context: &Context, request: CheckRequest) -> Result<CheckResponse> {
+        operate!(self.check(context, request))
+    }
+
+    async fn diff(&self, context: &Context, request: DiffRequest) -> Result<DiffResponse> {
+        operate!(self.diff(context, request))
+    }
+
+    async fn create(&self, context: &Context, request: CreateRequest) -> Result<CreateResponse> {
+        operate!(self.create(context, request))
+    }
+
+    async fn read(&self, context: &Context, request: ReadRequest) -> Result<Option<ReadResponse>> {
+        operate!(self.read(context, request))
+    }
+
+    async fn update(&self, context: &Context, request: UpdateRequest) -> Result<UpdateResponse> {
+        operate!(self.update(context, request))
+    }
+
+    async fn delete(&self, context: &Context, request: DeleteRequest) -> Result<()> {
+        operate!(self.delete(context, request))
+    }
+
+    async fn invoke(&self, context: &Context, request: InvokeRequest) -> Result<InvokeResponse> {
+        // Provider functions work unconfigured.
+        let secrets = self
+            .session()
+            .map(|session| session.secrets.clone())
+            .unwrap_or_default();
+        crate::invoke::invoke(context, self.package()?, secrets, request).await
+    }
+
+    async fn call(&self, _: &Context, request: CallRequest) -> Result<CallResponse> {
+        let method = format!("pulumi:providers:{}/{CONFIG_METHOD}", self.package()?.name);
+        if request.token != method {
+            let problem = format!(
+                "there is no method {}; the only one is {method}",
+                request.token
+            );
+            return Err(Error::invalid_argument(problem));
+        }
+        let config = untyped_to_pulumi(&self.session()?.config, Numbers::Rounded);
+        let settings = config.into_object().unwrap_or_default().into_iter();
+        let settings: Map = settings
+            .map(|(name, value)| (name, Value::secret(value)))
+            .collect();
+        Ok(CallResponse::new(Map::from([(
+            "result".into(),
+            settings.into(),
+        )])))
+    }
+
+    async fn cancel(&self, context: &Context) {
+        if let Some(package) = self.package.get()
+            && let Err(error) = package.provider.stop().await
+        {
+            context
+                .debug(format!("the provider could not be stopped: {error}"))
+                .await;
+        }
+    }
+
+    async fn shutdown(&self) {
+        if let Some(package) = self.package.get() {
+            package.provider.shut_down().await;
+        }
+    }
+}
+
+impl fmt::Debug for Bridge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let package = self.package.get().map(|package| &package.name);
+        f.debug_struct("Bridge")
+            .field("plugin", &self.plugin)
+            .field("package", &package)
+            .finish_non_exhaustive()
+    }
+}

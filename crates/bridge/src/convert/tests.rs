@@ -1,0 +1,102 @@
+use ferrospan_terraform::{self as tf, Step};
+
+use super::*;
+use crate::testing::{bucket, properties, state};
+
+fn convert(json: &str) -> Converted {
+    to_terraform(&bucket().0, &properties(json))
+}
+
+fn messages(problems: &[Problem]) -> Vec<String> {
+    problems.iter().map(Problem::to_string).collect()
+}
+
+#[test]
+fn inputs_become_what_terraform_would_send() {
+    let converted = convert(
+        r#"{"bucketId": 1.0, "sse": {"$": {"mode": "x", "__defaults": []}}, "lock": null,
+            "corsRules": [{"maxAge": "9007199254740993"}], "zones": ["b", "a", "b"],
+            "anything": {"some_key": [1, "a"]}}"#,
+    );
+    assert_eq!((converted.problems, converted.strays), (vec![], vec![]));
+    let expected = state(
+        r#"{"id": "1", "sse": [{"mode": "x"}], "lock": [], "zone": ["a", "b"],
+            "cors_rule": [{"max_age": 9007199254740993}],
+            "anything": {"value": {"some_key": [1, "a"]},
+                         "type": ["object", {"some_key": ["tuple", ["number", "string"]]}]}}"#,
+    );
+    assert_eq!(converted.value.to_json(), expected.to_json());
+}
+
+#[test]
+fn an_unknown_flattened_block_is_one_unknown_element() {
+    let value = convert(r#"{"sse": "?", "corsRules": "?"}"#).value;
+    assert_eq!(
+        value.member("sse"),
+        &tf::Value::List(vec![tf::Value::Unknown])
+    );
+    assert_eq!(value.member("cors_rule"), &tf::Value::Unknown);
+}
+
+#[test]
+fn every_problem_is_reported_and_no_secret_key_is_shown() {
+    let converted = convert(
+        r#"{"note": [], "lock": {"on": "yes"}, "tags": {"$": {"hunter2": {}}},
+            "corsRules": [{}, {}, {"maxage": 1}], "cors_rule": [], "nonsense": 1}"#,
+    );
+    assert_eq!(
+        messages(&converted.problems),
+        [
+            "'corsRules' takes at most 2 elements, but has 3",
+            "'lock.on' must be a boolean, but is a string. Change its value",
+            "'note' must be a string, but is an array. Change its value",
+            "'tags[*]' must be a string, but is an object. Change its value",
+        ]
+    );
+    assert_eq!(
+        messages(&converted.strays),
+        [
+            "'corsRules[2].maxage' is not a known property. Did you mean 'maxAge'?",
+            "'cors_rule' is not a known property. Did you mean 'corsRules'?",
+            "'nonsense' is not a known property. Remove it",
+        ]
+    );
+}
+
+#[test]
+fn outputs_omit_nulls_and_hide_sensitive_values() {
+    let (fields, _) = bucket();
+    let object = state(
+        r#"{"id": "b", "lock": [], "sse": [{}], "zone": [], "tags": {"a_b": null},
+            "cors_rule": [{"max_age": 9007199254740993, "password": "p"}]}"#,
+    );
+    let mut outputs = to_pulumi_map(&fields, &object, Numbers::Rounded);
+    mark_sensitive(&fields, &mut outputs);
+    let expected = properties(
+        r#"{"bucketId": "b", "sse": {}, "zones": [], "tags": {"a_b": null},
+            "corsRules": [{"maxAge": 9007199254740992, "password": {"$": "p"}}]}"#,
+    );
+    assert_eq!(outputs, expected);
+}
+
+#[test]
+fn paths_take_pulumis_names_and_stop_where_it_has_no_address() {
+    let name = |name: &str| Step::Attribute(name.into());
+    let check = |steps: Vec<Step>, expected| {
+        assert_eq!(
+            to_pulumi_path(&bucket().0, &steps.into_iter().collect()).to_string(),
+            expected
+        );
+    };
+    check(
+        vec![name("cors_rule"), Step::Index(1), name("max_age")],
+        "corsRules[1].maxAge",
+    );
+    check(vec![name("sse"), Step::Index(0), name("mode")], "sse.mode");
+    check(
+        vec![name("owner"), Step::Key("a b".into()), name("user_name")],
+        r#"owner["a b"].userName"#,
+    );
+    check(vec![name("zone"), Step::Index(0)], "zones");
+    check(vec![name("anything"), name("key")], "anything");
+}

@@ -1,0 +1,35 @@
+//! Pulumi functions: Terraform's data sources and provider functions.
+
+mod data_source;
+mod function;
+
+use ferrospan_provider::{Context, InvokeRequest, InvokeResponse, Result};
+use ferrospan_terraform::Kind;
+
+pub(crate) use self::function::Signature;
+use crate::convert::{Converted, Problem};
+use crate::package::Package;
+use crate::report::check_failures;
+use crate::secrets::Secrets;
+
+/// `secrets` are those of the provider's configuration.
+pub(crate) async fn invoke(
+    context: &Context,
+    package: &Package,
+    secrets: Secrets,
+    request: InvokeRequest,
+) -> Result<InvokeResponse> {
+    let target = package.target(&request.token, "function", |kind| kind != Kind::Resource)?;
+    let (provider, name) = (&package.provider, &target.terraform_name);
+    match target.kind {
+        Kind::DataSource => data_source::read(context, provider, name, secrets, request.args).await,
+        _ => function::call(provider, name, request.args).await,
+    }
+}
+
+/// The response for arguments that do not fit, if any do not.
+fn refusal(arguments: &Converted) -> Option<InvokeResponse> {
+    let problems = arguments.strays.iter().chain(&arguments.problems);
+    let failures = check_failures(problems.map(Problem::to_string));
+    (!failures.is_empty()).then(|| InvokeResponse::failed(failures))
+}

@@ -1,0 +1,53 @@
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ferrospan_provider::Version;
+use ferrospan_terraform::source::ProviderSource;
+
+/// The executable that serves a [`Bridge`](crate::Bridge), and what it brings along.
+#[derive(Clone)]
+pub struct Plugin {
+    pub(crate) name: String,
+    pub(crate) version: Version,
+    pub(crate) source: Option<Arc<dyn ProviderSource>>,
+    pub(crate) cache_dir: Option<PathBuf>,
+}
+
+impl Plugin {
+    /// The plugin `pulumi-resource-<name>`. Generated SDKs ask for it by this name and version.
+    ///
+    /// As it stands, it takes only local providers and caches nothing.
+    pub fn new(name: impl Into<String>, version: Version) -> Self {
+        Self {
+            name: name.into(),
+            version,
+            source: None,
+            cache_dir: None,
+        }
+    }
+
+    /// Installs providers that are given by address from `source`.
+    #[must_use]
+    pub fn with_source(mut self, source: Arc<dyn ProviderSource>) -> Self {
+        self.source = Some(source);
+        self
+    }
+
+    /// Keeps providers' schemas in `folder`, which makes every start after the first fast.
+    #[must_use]
+    pub fn with_cache_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.cache_dir = Some(folder.into());
+        self
+    }
+}
+
+impl fmt::Debug for Plugin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut plugin = f.debug_struct("Plugin");
+        plugin
+            .field("name", &self.name)
+            .field("version", &self.version)
+            .finish_non_exhaustive()
+    }
+}

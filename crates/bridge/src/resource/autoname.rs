@@ -1,0 +1,90 @@
+//! Physical names for resources that the program leaves unnamed.
+
+use chacha20::ChaCha12Rng;
+use chacha20::rand_core::{Rng, SeedableRng};
+use ferrospan_property::Value;
+use ferrospan_provider::{Autonaming, CheckRequest};
+use sha2::{Digest, Sha256};
+
+use crate::shape::{Field, Shape};
+
+pub(super) const NAME: &str = "name";
+const MAX_LENGTH: usize = 255;
+const SUFFIX_LENGTH: usize = 7;
+
+/// Whether this top-level field of a resource gets a generated value.
+pub(crate) fn is_auto_named(field: &Field) -> bool {
+    field.terraform_name == NAME && field.is_input() && matches!(field.shape, Shape::String)
+}
+
+/// The name to use, if any. The error says why none can be had.
+pub(super) fn generate(request: &CheckRequest) -> Result<Option<Value>, String> {
+    if let Some(old) = request
+        .old_inputs
+        .get(NAME)
+        .filter(|old| old.exposed().as_str().is_some())
+    {
+        return Ok(Some(old.clone()));
+    }
+    let name = match &request.autonaming {
+        Some(Autonaming::Enforce(name)) => return Ok(Some(name.as_str().into())),
+        Some(Autonaming::Propose(name)) => name.clone(),
+        Some(_) => return Ok(None),
+        None => format!("{}-{}", request.urn.name(), suffix(&request.random_seed)?),
+    };
+    if name.len() > MAX_LENGTH {
+        return Err(format!(
+            "the generated name would be longer than {MAX_LENGTH} bytes. Set '{NAME}', or shorten the resource's own name"
+        ));
+    }
+    Ok(Some(name.into()))
+}
+
+/// The digits that Pulumi's Go SDK draws from this seed, so that a saved plan suits either plugin.
+fn suffix(seed: &[u8]) -> Result<String, String> {
+    let mut key: [u8; 32] = Sha256::digest(seed).into();
+    if seed.is_empty() {
+        getrandom::fill(&mut key).map_err(|error| format!("no name can be generated: {error}"))?;
+    }
+    let mut stream = ChaCha12Rng::from_seed(key);
+    stream.fill_bytes(&mut [0; 32]);
+    Ok((0..SUFFIX_LENGTH)
+        .map(|_| format!("{:x}", stream.next_u64() % 16))
+        .collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use ferrospan_property::{Map, Urn};
+
+    use super::*;
+
+    fn name(edit: impl FnOnce(&mut CheckRequest)) -> Result<Option<Value>, String> {
+        let mut request = CheckRequest::new(Urn::new("s", "p", "x:index/a:A", "web"), Map::new());
+        request.random_seed = BASE64_STANDARD
+            .decode("wqZZaHWVfsS1ozo3bdauTfZmjslvWcZpUjn7BzpS79c=")
+            .unwrap();
+        edit(&mut request);
+        generate(&request)
+    }
+
+    #[test]
+    fn the_seed_decides_the_suffix() {
+        assert_eq!(name(|_| {}), Ok(Some("web-8c990ee".into())));
+        assert_ne!(
+            name(|request| request.random_seed.clear()),
+            name(|request| request.random_seed.clear())
+        );
+    }
+
+    #[test]
+    fn an_earlier_name_and_the_stacks_setting_come_first() {
+        let with = |setting| name(|request| request.autonaming = Some(setting));
+        assert_eq!(with(Autonaming::Propose("p".into())), Ok(Some("p".into())));
+        assert!(with(Autonaming::Propose("p".repeat(256))).is_err());
+        assert_eq!(with(Autonaming::Disable), Ok(None));
+        let earlier = name(|request| request.old_inputs = Map::from([(NAME.into(), "old".into())]));
+        assert_eq!(earlier, Ok(Some("old".into())));
+    }
+}

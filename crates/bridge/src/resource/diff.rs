@@ -1,0 +1,134 @@
+use ferrospan_diff::{Action, Change, Diff, carry_secrets};
+use ferrospan_property::{Map, Path};
+use ferrospan_provider::{DiffRequest, DiffResponse};
+use ferrospan_terraform as tf;
+
+use super::autoname::NAME;
+use super::history::{Current, Fingerprint, Replaced};
+use super::{Operation, Outcome};
+use crate::convert::{Numbers, to_pulumi_map, to_pulumi_path};
+use crate::shape::Field;
+
+const TAINTED_NOTE: &str = "Its creation failed part-way, so it is replaced.";
+
+impl Operation<'_> {
+    pub(crate) async fn diff(&mut self, request: DiffRequest) -> Outcome<DiffResponse> {
+        let refreshing = self.history(|history| std::mem::take(&mut history.just_refreshed));
+        let mut prior = self.load(&request.old_outputs).await?;
+        // A refresh reports drift, and a taint is none.
+        prior.tainted &= !refreshing;
+        let inputs = (&request.old_inputs, &request.inputs);
+        let (plan, _) = self
+            .plan_change(prior.clone(), inputs, &request.ignore_changes)
+            .await?;
+
+        let diff = self.describe(&request, &prior.state, &plan, refreshing);
+        if !diff.held_back().is_empty() {
+            let paths: Vec<_> = diff.held_back().iter().map(Path::to_string).collect();
+            self.context
+                .debug(format!(
+                    "left out of the diff as noise: {}",
+                    paths.join(", ")
+                ))
+                .await;
+        }
+        if !refreshing {
+            self.remember(request, prior, plan, &diff);
+        }
+        Ok(diff.into())
+    }
+
+    /// The plan decides whether anything changes. The diff only says where.
+    fn describe(
+        &self,
+        request: &DiffRequest,
+        prior: &tf::Value,
+        plan: &tf::Plan,
+        refreshing: bool,
+    ) -> Diff {
+        let fields = &self.ty.fields;
+        let differs = |field: &&Field| {
+            prior.member(&field.terraform_name) != plan.planned.member(&field.terraform_name)
+        };
+        let mut changed: Vec<_> = fields
+            .iter()
+            .filter(differs)
+            .map(|field| field.name.clone())
+            .collect();
+        let action = match plan.action {
+            tf::Action::Replace => Action::Replace,
+            tf::Action::NoOp => {
+                changed = self.newly_secret(request);
+                if changed.is_empty() || refreshing {
+                    return Diff::new();
+                }
+                Action::Update
+            }
+            _ => Action::Update,
+        };
+        let [before, after] =
+            [prior, &plan.planned].map(|value| to_pulumi_map(fields, value, Numbers::Exact));
+        let secrets = &self.session.secrets;
+        Change::new(&self.ty.diff_shape, &before, &after)
+            .inputs(&request.old_inputs, &request.inputs)
+            .old_outputs(&request.old_outputs)
+            .action(action)
+            .changed_at(changed.into_iter().map(|name| Path::root().join(name)))
+            .requires_replace(
+                plan.requires_replace
+                    .iter()
+                    .map(|path| to_pulumi_path(fields, path)),
+            )
+            .legacy_type_system(plan.legacy_type_system)
+            .refreshing(refreshing)
+            .hide_values(secrets.occur_in(&before) || secrets.occur_in(&after))
+            .diff()
+    }
+
+    /// The properties that the program has made secret while their outputs lie in the clear. Only an
+    /// update, though of the state alone, can encrypt those.
+    fn newly_secret(&self, request: &DiffRequest) -> Vec<String> {
+        let is_candidate = |(key, input): &(&String, &ferrospan_property::Value)| {
+            input.contains_secret() && request.old_inputs.get(*key) != Some(input)
+        };
+        let candidates: Map = request
+            .inputs
+            .iter()
+            .filter(is_candidate)
+            .map(|(k, v)| (k.clone(), v.clone()))
+            .collect();
+        if candidates.is_empty() {
+            return Vec::new();
+        }
+        let mut outputs = request.old_outputs.clone();
+        carry_secrets(&self.ty.diff_shape, &candidates, &mut outputs);
+        candidates
+            .into_keys()
+            .filter(|key| outputs.get(key) != request.old_outputs.get(key))
+            .collect()
+    }
+
+    fn remember(&self, request: DiffRequest, prior: tf::Object, plan: tf::Plan, diff: &Diff) {
+        let note = if prior.tainted {
+            Some(TAINTED_NOTE)
+        } else {
+            diff.note()
+        };
+        let replaced = (plan.action == tf::Action::Replace).then(|| Replaced {
+            name: prior.state.member(NAME).clone(),
+        });
+        let current = (plan.action == tf::Action::NoOp).then(|| Current {
+            object: prior,
+            config: plan.config().clone(),
+            stored_as: Fingerprint::of(&request.old_outputs),
+            is_new: false,
+        });
+        let is_update = diff.action() == Action::Update;
+        self.history(|history| {
+            history.note = note.map(str::to_owned);
+            history.replaced = replaced;
+            history.current = current;
+            history.planned_update = is_update.then_some((request.inputs, plan.planned));
+        });
+    }
+}

@@ -1,0 +1,73 @@
+//! What a schema says of the package as a whole.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value as Json, json};
+
+use crate::package::Package;
+use crate::plugin::Plugin;
+
+/// The schema of the plugin itself, before it has been given a provider.
+pub(crate) fn unparameterized(plugin: &Plugin) -> String {
+    let Plugin { name, version, .. } = plugin;
+    let description = format!(
+        "Use any Terraform or OpenTofu provider: `pulumi package add {name} <provider> [version]`."
+    );
+    json!({ "name": name, "version": version.to_string(), "description": description }).to_string()
+}
+
+/// The language settings shape the generated SDKs, so they are the Go plugin's.
+pub(super) fn header(plugin: &Plugin, package: &Package) -> Json {
+    let Package {
+        name,
+        version,
+        provider_type,
+        ..
+    } = package;
+    let description = format!("The Terraform provider {provider_type} as a Pulumi package.");
+    let major = if version.major > 1 {
+        format!("/v{}", version.major)
+    } else {
+        String::new()
+    };
+    let mut header = json!({
+        "name": name,
+        "version": version.to_string(),
+        "description": description,
+        "meta": { "moduleFormat": "(.*)(?:/[^/]*)" },
+        "parameterization": {
+            "baseProvider": { "name": plugin.name, "version": plugin.version.to_string() },
+            "parameter": BASE64_STANDARD.encode(package.parameter.to_value()),
+        },
+        "language": {
+            "csharp": {
+                "compatibility": "tfbridge20",
+                "liftSingleValueMethodReturns": true,
+                "respectSchemaVersion": true,
+            },
+            "go": {
+                "importBasePath": format!("github.com/pulumi/pulumi-terraform-provider/sdks/go/{name}{major}/{name}"),
+                "rootPackageName": name,
+                "generateExtraInputTypes": true,
+                "liftSingleValueMethodReturns": true,
+                "respectSchemaVersion": true,
+            },
+            "java": { "basePackage": "", "buildFiles": "", "gradleNexusPublishPluginVersion": "", "gradleTest": "" },
+            "nodejs": {
+                "packageDescription": description,
+                "compatibility": "tfbridge20",
+                "disableUnionOutputTypes": true,
+                "liftSingleValueMethodReturns": true,
+                "respectSchemaVersion": true,
+            },
+            "python": {
+                "compatibility": "tfbridge20",
+                "pyproject": { "enabled": true },
+                "respectSchemaVersion": true,
+            },
+        },
+    });
+    if let Some(namespace) = &package.namespace {
+        header["publisher"] = json!(namespace);
+    }
+    header
+}

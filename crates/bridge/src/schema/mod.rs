@@ -1,0 +1,226 @@
+//! The package schema, from which Pulumi generates SDKs. Only build time needs it.
+
+mod header;
+mod spec;
+mod types;
+
+use std::collections::BTreeMap;
+
+use ferrospan_provider::{Context, Error, Result};
+use ferrospan_terraform::{self as tf, Kind};
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
+
+pub(crate) use self::header::unparameterized;
+use self::spec::{Definitions, Object, Outputs, Properties};
+use self::types::{
+    Types, Usage, deprecation, paragraphs, required_inputs, required_outputs, required_results,
+};
+use crate::invoke::Signature;
+use crate::naming::Tokens;
+use crate::package::Package;
+use crate::plugin::Plugin;
+use crate::resource::is_auto_named;
+use crate::shape::{Field, Fields, Shape};
+
+pub(crate) const CONFIG_METHOD: &str = "terraformConfig";
+
+type Definition = serde_json::Result<Box<RawValue>>;
+
+pub(crate) async fn generate(
+    context: &Context,
+    plugin: &Plugin,
+    package: &Package,
+) -> Result<String> {
+    let mut types = Types {
+        package: &package.name,
+        definitions: Definitions::new(),
+    };
+    let (mut resources, mut functions) = (Definitions::new(), Definitions::new());
+    // Backwards, since of two owners that want one type token the Go plugin gives it to the later.
+    for (token, target) in package.tokens.iter().rev() {
+        let (provider, name, owner) = (
+            &package.provider,
+            &target.terraform_name,
+            Tokens::member(token),
+        );
+        let definition = match target.kind {
+            Kind::Resource => provider
+                .resource(name)
+                .await
+                .map(|it| resource(&mut types, owner, package, &it)),
+            Kind::DataSource => provider
+                .data_source(name)
+                .await
+                .map(|it| data_source(&mut types, owner, name, it.block())),
+            _ => provider
+                .function(name)
+                .await
+                .map(|it| function(&mut types, owner, name, it.signature())),
+        };
+        let table = if target.kind == Kind::Resource {
+            &mut resources
+        } else {
+            &mut functions
+        };
+        match definition {
+            Ok(definition) => {
+                drop(table.insert(token.to_owned(), definition.map_err(Error::internal)?))
+            }
+            Err(error @ tf::Error::UnusableSchema { .. }) => {
+                context.warn(format!("{token} is left out: {error}")).await
+            }
+            Err(error) => return Err(Error::failed(error)),
+        }
+    }
+
+    let settings = &package.config().await?.fields;
+    let assemble = || {
+        let method = format!("pulumi:providers:{}/{CONFIG_METHOD}", package.name);
+        functions.insert(method.clone(), config_method()?);
+        let mut header = header::header(plugin, package);
+        header["config"] = json!({
+            "variables": types.properties("", settings.iter(), |_| Usage::Config)?,
+            "defaults": required_outputs(settings.iter()),
+        });
+        serde_json::to_string(&spec::Package {
+            header,
+            provider: provider(&mut types, settings, method)?,
+            resources,
+            functions,
+            types: types.definitions,
+        })
+    };
+    assemble().map_err(Error::internal)
+}
+
+fn resource(
+    types: &mut Types,
+    owner: &str,
+    package: &Package,
+    terraform: &tf::Resource,
+) -> Definition {
+    let all = package.resource_fields(terraform);
+    // Every Pulumi resource has an `id` already.
+    let fields = || all.iter().filter(|field| field.name != "id");
+    let properties = types.properties(owner, fields(), |_| Usage::Resource)?;
+    let is_always_set =
+        |field: &&Field| is_auto_named(field) || field.mode != crate::shape::Mode::Optional;
+    let docs = &terraform.block().docs;
+    to_raw_value(&spec::Resource {
+        description: describe(docs, Kind::Resource, terraform.name()),
+        deprecation_message: deprecation(docs),
+        required: fields()
+            .filter(is_always_set)
+            .map(|field| field.name.clone())
+            .collect(),
+        input_properties: inputs_among(&properties, fields()),
+        required_inputs: required_inputs(fields().filter(|field| !is_auto_named(field))),
+        state_inputs: Some(Object::new(properties.clone(), Vec::new())),
+        properties,
+        methods: BTreeMap::new(),
+    })
+}
+
+fn data_source(types: &mut Types, owner: &str, name: &str, block: &tf::Block) -> Definition {
+    let fields = Fields::of(block);
+    let usage = |field: &Field| {
+        if field.is_input() {
+            Usage::DataSourceArgument
+        } else {
+            Usage::DataSourceResult
+        }
+    };
+    let properties = types.properties(owner, fields.iter(), usage)?;
+    to_raw_value(&spec::Function {
+        description: describe(&block.docs, Kind::DataSource, name),
+        deprecation_message: deprecation(&block.docs),
+        inputs: arguments(inputs_among(&properties, fields.iter()), &fields),
+        multi_argument_inputs: Vec::new(),
+        outputs: Outputs::Object(Object::new(properties, required_outputs(fields.iter()))),
+    })
+}
+
+fn function(types: &mut Types, owner: &str, name: &str, terraform: &tf::Signature) -> Definition {
+    let signature = Signature::of(terraform);
+    let inputs = types.properties(owner, signature.arguments.iter(), |_| {
+        Usage::FunctionArgument
+    })?;
+    let result = format!("{owner}Result");
+    let outputs = match &signature.result {
+        Shape::Object(fields) => {
+            let properties = types.properties(&result, fields.iter(), |_| Usage::FunctionResult)?;
+            Outputs::Object(Object::new(properties, required_results(fields)))
+        }
+        shape => Outputs::Single(types.type_of(&result, shape, Usage::FunctionResult)?),
+    };
+    to_raw_value(&spec::Function {
+        description: describe(&terraform.docs, Kind::Function, name),
+        deprecation_message: deprecation(&terraform.docs),
+        inputs: arguments(inputs, &signature.arguments),
+        multi_argument_inputs: signature.order,
+        outputs,
+    })
+}
+
+fn provider(
+    types: &mut Types,
+    settings: &Fields,
+    method: String,
+) -> serde_json::Result<spec::Resource> {
+    let fields = || {
+        settings
+            .iter()
+            .filter(|field| field.is_input() && field.name != "id")
+    };
+    let properties = types.properties("Provider", fields(), |_| Usage::Provider)?;
+    Ok(spec::Resource {
+        description: "An explicitly configured instance of the provider. Resources that are given \
+                      none use the stack's configuration."
+            .into(),
+        required: required_inputs(fields()),
+        required_inputs: required_inputs(fields()),
+        input_properties: properties.clone(),
+        properties,
+        methods: BTreeMap::from([(CONFIG_METHOD, method)]),
+        ..spec::Resource::default()
+    })
+}
+
+fn config_method() -> Definition {
+    to_raw_value(&json!({
+        "description": "The provider's configuration under Terraform's names, for use with Terraform modules.",
+        "inputs": {
+            "type": "object",
+            "properties": { "__self__": { "$ref": "#/provider" } },
+            "required": ["__self__"],
+        },
+        "outputs": {
+            "type": "object",
+            "properties": { "result": { "type": "object", "additionalProperties": spec::Type::any() } },
+            "required": ["result"],
+        },
+    }))
+}
+
+fn inputs_among<'f>(
+    properties: &Properties,
+    fields: impl Iterator<Item = &'f Field>,
+) -> Properties {
+    let inputs = fields.filter(|field| field.is_input());
+    inputs
+        .filter_map(|field| Some((field.name.clone(), properties.get(&field.name)?.clone())))
+        .collect()
+}
+
+fn arguments(properties: Properties, fields: &Fields) -> Option<Object> {
+    (!properties.is_empty()).then(|| Object::new(properties, required_inputs(fields.iter())))
+}
+
+/// The Terraform name is the key to the provider's own documentation.
+fn describe(docs: &tf::Docs, kind: Kind, name: &str) -> String {
+    paragraphs([
+        &docs.description,
+        &format!("This is the Terraform {kind} `{name}`."),
+    ])
+}

@@ -1,0 +1,228 @@
+//! `__pulumi_raw_state_delta`: how to turn the outputs back into Terraform's JSON state with no
+//! schema. A later release of the provider must get that JSON in the shape that the old one wrote.
+//!
+//! A node has at most one key:
+//!
+//! | Node | The output is |
+//! |---|---|
+//! | absent or `{}` | the JSON itself |
+//! | `obj: {ps, renamed, ignored}` | an object, with nodes for its properties and Terraform's names for them |
+//! | `map: {el}`, `arr: {el}` | a map or an array, with nodes for its elements |
+//! | `plu: {i}` | the only element of an array, or absent for an empty one |
+//! | `num: {}` | a number as text |
+//! | `replace: {raw}` | irrelevant: `raw` is the JSON |
+//!
+//! The Go plugin also writes a secret `replace` for every null attribute. Providers read a missing
+//! attribute as null, so we spare the state those.
+
+use std::collections::BTreeMap;
+
+use ferrospan_property::{Map, Value};
+use ferrospan_terraform as tf;
+
+use super::RESERVED_KEYS;
+use crate::convert::{Numbers, untyped_to_pulumi};
+use crate::naming::snake_case;
+use crate::shape::{Fields, Shape};
+
+/// `hide_keys` is for outputs that hold a secret, since that may be a map and its keys data.
+pub(super) fn describe(fields: &Fields, state: &tf::Value, hide_keys: bool) -> Value {
+    Writer { hide_keys }.object(fields, state)
+}
+
+struct Writer {
+    hide_keys: bool,
+}
+
+impl Writer {
+    fn node(&self, shape: &Shape, value: &tf::Value) -> Option<Value> {
+        Some(match (shape, value.elements(), value.entries()) {
+            _ if value.is_null() => return None,
+            (Shape::Dynamic, ..) => Value::secret(node("replace", [("raw", raw(value))])),
+            (Shape::Object(fields), ..) => self.object(fields, value),
+            (Shape::Map(shape), _, Some(entries)) => {
+                let nodes = self.nodes(
+                    entries
+                        .iter()
+                        .map(|(key, entry)| (key.clone(), &**shape, entry)),
+                );
+                let hide =
+                    self.hide_keys && nodes.as_object().is_some_and(|nodes| !nodes.is_empty());
+                node("map", [("el", nodes)]).secret_if(hide)
+            }
+            (Shape::Flattened(..), Some([]), _) => node("plu", []),
+            (Shape::Flattened(_, block), Some([only]), _) => {
+                node("plu", [("i", self.node(block, only).into())])
+            }
+            (Shape::Array(_, shape) | Shape::Flattened(_, shape), Some(elements), _) => {
+                self.array(std::iter::repeat(&**shape), elements)
+            }
+            (Shape::Tuple(shapes), Some(elements), _) => self.array(shapes.iter(), elements),
+            _ => return None,
+        })
+    }
+
+    fn object(&self, fields: &Fields, object: &tf::Value) -> Value {
+        let members = fields
+            .iter()
+            .map(|field| (field, object.member(&field.terraform_name)));
+        let set = members.filter(|(_, value)| !value.is_null());
+        let renamed = set
+            .clone()
+            .filter(|(field, _)| snake_case(&field.name) != field.terraform_name);
+        let renamed =
+            renamed.map(|(field, _)| (field.name.clone(), field.terraform_name.as_str().into()));
+        let nodes = self.nodes(set.map(|(field, value)| (field.name.clone(), &field.shape, value)));
+        node(
+            "obj",
+            [("ps", nodes), ("renamed", Value::Object(renamed.collect()))],
+        )
+    }
+
+    fn array<'s>(&self, shapes: impl Iterator<Item = &'s Shape>, elements: &[tf::Value]) -> Value {
+        let elements = shapes.zip(elements).enumerate();
+        let nodes = self
+            .nodes(elements.map(|(index, (shape, element))| (index.to_string(), shape, element)));
+        node("arr", [("el", nodes)])
+    }
+
+    fn nodes<'a>(
+        &self,
+        children: impl Iterator<Item = (String, &'a Shape, &'a tf::Value)>,
+    ) -> Value {
+        let nodes =
+            children.filter_map(|(key, shape, value)| Some((key, self.node(shape, value)?)));
+        Value::Object(nodes.collect())
+    }
+}
+
+/// A node of one kind, without its empty parts.
+fn node<const N: usize>(kind: &str, parts: [(&str, Value); N]) -> Value {
+    let is_empty = |part: &Value| part.is_null() || part.as_object().is_some_and(Map::is_empty);
+    let parts = parts.into_iter().filter(|(_, part)| !is_empty(part));
+    let body = parts.map(|(name, part)| (name.to_owned(), part)).collect();
+    Value::Object(Map::from([(kind.to_owned(), Value::Object(body))]))
+}
+
+/// A value in the shape of its state JSON.
+fn raw(value: &tf::Value) -> Value {
+    match (value, value.elements(), value.entries()) {
+        (tf::Value::Dynamic(ty, value), ..) => {
+            let ty = ferrospan_property::to_value(&ty.to_json()).unwrap_or_default();
+            Value::Object(Map::from([
+                ("type".into(), ty),
+                ("value".into(), raw(value)),
+            ]))
+        }
+        (_, Some(elements), _) => elements.iter().map(raw).collect(),
+        (_, _, Some(entries)) => Value::Object(
+            entries
+                .iter()
+                .map(|(key, entry)| (key.clone(), raw(entry)))
+                .collect(),
+        ),
+        _ => untyped_to_pulumi(value, Numbers::Rounded),
+    }
+}
+
+pub(super) fn recover(outputs: &Map, delta: &Value) -> Result<tf::Value, String> {
+    let body = part(Some(delta), "obj").ok_or("does not describe an object")?;
+    recover_object(outputs, body).map_err(|problem| format!("does not fit the outputs: {problem}"))
+}
+
+type Recovered = Result<tf::Value, String>;
+
+fn recover_value(output: &Value, node: Option<&Value>) -> Recovered {
+    let node = node.and_then(|node| node.exposed().as_object());
+    let Some((kind, body)) = node.and_then(Map::first_key_value) else {
+        return verbatim(output);
+    };
+    let element = |key: &str, output| recover_value(output, part(part(Some(body), "el"), key));
+    match (kind.as_str(), output.exposed()) {
+        ("replace", _) => verbatim(part(Some(body), "raw").unwrap_or(&Value::Null)),
+        ("plu", Value::Null) => Ok(tf::Value::List(Vec::new())),
+        ("plu", only) => Ok(tf::Value::List(vec![recover_value(
+            only,
+            part(Some(body), "i"),
+        )?])),
+        (_, Value::Null) => Ok(tf::Value::Null),
+        ("obj", Value::Object(properties)) => recover_object(properties, body),
+        ("map", Value::Object(entries)) => {
+            let entries = entries
+                .iter()
+                .map(|(key, entry)| Ok((key.clone(), element(key, entry)?)));
+            entries.collect::<Result<_, String>>().map(tf::Value::Map)
+        }
+        ("arr", Value::Array(elements)) => {
+            let elements = elements
+                .iter()
+                .enumerate()
+                .map(|(index, output)| element(&index.to_string(), output));
+            elements.collect::<Result<_, _>>().map(tf::Value::List)
+        }
+        ("num", Value::String(digits)) => digits
+            .parse()
+            .map(tf::Value::Number)
+            .map_err(|error| format!("{error}")),
+        (kind, output) => Err(format!("its node '{kind}' meets {}", output.kind())),
+    }
+}
+
+fn recover_object(properties: &Map, body: &Value) -> Recovered {
+    let nodes = part(Some(body), "ps");
+    let ignored = part(Some(body), "ignored")
+        .and_then(Value::as_array)
+        .unwrap_or_default();
+    let described = nodes
+        .and_then(Value::as_object)
+        .into_iter()
+        .flat_map(Map::keys);
+    let without_output = described.filter(|name| !properties.contains_key(*name));
+
+    let mut attributes = BTreeMap::new();
+    for name in properties.keys().chain(without_output) {
+        if RESERVED_KEYS.contains(&name.as_str())
+            || ignored.iter().any(|it| it.as_str() == Some(name))
+        {
+            continue;
+        }
+        let output = properties.get(name).unwrap_or(&Value::Null);
+        let value = recover_value(output, part(nodes, name))
+            .map_err(|problem| format!("{name}: {problem}"))?;
+        let renamed = part(part(Some(body), "renamed"), name).and_then(Value::as_str);
+        attributes.insert(
+            renamed.map_or_else(|| snake_case(name), str::to_owned),
+            value,
+        );
+    }
+    Ok(tf::Value::Object(attributes))
+}
+
+/// A stored value as the same JSON.
+pub(super) fn verbatim(value: &Value) -> Recovered {
+    match value.exposed() {
+        Value::Null => Ok(tf::Value::Null),
+        Value::Bool(flag) => Ok(tf::Value::Bool(*flag)),
+        Value::Number(float) => (*float)
+            .try_into()
+            .map(tf::Value::Number)
+            .map_err(|error| format!("{error}")),
+        Value::String(text) => Ok(tf::Value::String(text.clone())),
+        Value::Array(elements) => elements
+            .iter()
+            .map(verbatim)
+            .collect::<Result<_, _>>()
+            .map(tf::Value::List),
+        Value::Object(entries) => {
+            let entries = entries
+                .iter()
+                .map(|(key, entry)| Ok((key.clone(), verbatim(entry)?)));
+            entries.collect::<Result<_, String>>().map(tf::Value::Map)
+        }
+        other => Err(format!("it holds {}", other.kind())),
+    }
+}
+
+fn part<'a>(whole: Option<&'a Value>, name: &str) -> Option<&'a Value> {
+    whole?.exposed().as_object()?.get(name).map(Value::exposed)
+}

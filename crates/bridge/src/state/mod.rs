@@ -1,0 +1,77 @@
+//! A Terraform object as Pulumi outputs, and back. The format is the Go plugin's, so that a stack
+//! can move between the two plugins in either direction.
+
+mod delta;
+mod id;
+mod meta;
+#[cfg(test)]
+mod tests;
+
+use ferrospan_property::{Map, Value};
+use ferrospan_terraform as tf;
+
+pub(crate) use self::id::{MISSING_ID, resource_id};
+use self::meta::Meta;
+use crate::convert::to_terraform;
+use crate::shape::Fields;
+
+const META_KEY: &str = "__meta";
+const DELTA_KEY: &str = "__pulumi_raw_state_delta";
+
+/// The keys in stored outputs that are bookkeeping and not properties.
+pub(crate) const RESERVED_KEYS: [&str; 3] = [META_KEY, DELTA_KEY, "__defaults"];
+
+/// Adds to `outputs`, which show the object's state, all else that [`load`] needs to rebuild it.
+///
+/// This cannot fail: by now the provider may have changed something that the state must record.
+pub(crate) fn store(fields: &Fields, object: &tf::StoredObject, outputs: &mut Map) {
+    let hide_keys = outputs.values().any(Value::contains_secret);
+    outputs.insert(
+        DELTA_KEY.into(),
+        delta::describe(fields, &object.state, hide_keys),
+    );
+    outputs.extend(
+        Meta::of(object)
+            .encode()
+            .map(|meta| (META_KEY.into(), meta)),
+    );
+}
+
+/// Rebuilds the object that `outputs` record. The error says which part is damaged.
+pub(crate) fn load(fields: &Fields, outputs: &Map) -> Result<tf::StoredObject, String> {
+    let meta =
+        Meta::decode(outputs.get(META_KEY)).map_err(|problem| format!("'{META_KEY}' {problem}"))?;
+    let state = match outputs.get(DELTA_KEY) {
+        Some(delta) => {
+            delta::recover(outputs, delta).map_err(|problem| format!("'{DELTA_KEY}' {problem}"))?
+        }
+        // State from before there were deltas can only be read by the current schema.
+        None => {
+            let mut state = to_terraform(fields, outputs).value;
+            if !state.is_wholly_known() {
+                state = fit_loosely(fields, outputs, state);
+            }
+            state
+        }
+    };
+    meta.restore(state)
+        .map_err(|problem| format!("'{META_KEY}' {problem}"))
+}
+
+/// Where an old value does not fit the current schema, the provider's upgrader gets it as it is.
+fn fit_loosely(fields: &Fields, outputs: &Map, mut state: tf::Value) -> tf::Value {
+    if let tf::Value::Object(attributes) = &mut state {
+        for field in fields.iter() {
+            let misfit = attributes
+                .get_mut(&field.terraform_name)
+                .filter(|value| !value.is_wholly_known());
+            if let Some(attribute) = misfit {
+                let stored = outputs
+                    .get(&field.name)
+                    .and_then(|value| delta::verbatim(value).ok());
+                *attribute = stored.unwrap_or_default();
+            }
+        }
+    }
+    state
+}

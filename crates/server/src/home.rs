@@ -1,0 +1,23 @@
+//! Where Pulumi and we keep things.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+pub(crate) fn pulumi_home() -> anyhow::Result<PathBuf> {
+    let default = || Some(env::home_dir()?.join(".pulumi"));
+    let home = setting("PULUMI_HOME").or_else(default);
+    home.context("there is no home folder. Set PULUMI_HOME to where Pulumi keeps its plugins")
+}
+
+/// Our own caches, all of which can be rebuilt.
+pub(crate) fn cache_dir() -> anyhow::Result<PathBuf> {
+    setting("FERROSPAN_CACHE_DIR").map_or_else(|| Ok(pulumi_home()?.join("ferrospan")), Ok)
+}
+
+fn setting(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
+}
