@@ -1,6 +1,7 @@
 //! A real PostgreSQL server on loopback.
 
 use std::net::TcpListener;
+use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
@@ -29,7 +30,9 @@ impl Postgres {
     /// Starts a server, and waits until it takes connections.
     pub fn start() -> Self {
         let folder = TempDir::with_prefix("fs-postgres-").unwrap();
-        install(folder.path());
+        if is_root() {
+            chown(folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
+        }
         fs::write(folder.path().join("password"), PASSWORD).unwrap();
         Running::start(
             command(folder.path(), "initdb")
@@ -129,21 +132,8 @@ fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
 
-/// Makes `folder/install` lead to the programs. `nobody` gets a copy, since root's cache is private.
-fn install(folder: &Path) {
-    let (original, install) = (tools::POSTGRES.folder().unwrap(), folder.join("install"));
-    if is_root() {
-        Running::start(Command::new("cp").arg("-R").args([original, install]))
-            .wait()
-            .succeeded();
-        std::os::unix::fs::chown(folder, Some(NOBODY), Some(NOBODY)).unwrap();
-    } else {
-        fs::os::unix::fs::symlink(original, install).unwrap();
-    }
-}
-
 fn command(folder: &Path, program: &str) -> Command {
-    let mut command = Command::new(folder.join("install/bin").join(program));
+    let mut command = Command::new(tools::POSTGRES.bin().unwrap().join(program));
     command
         .current_dir(folder)
         .env_clear()

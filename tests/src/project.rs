@@ -3,8 +3,10 @@
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
+use fs_err as fs;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use xtask::scratch::install_yaml_host;
 
 use crate::{Plugin, Run, Running, Sandbox, State, Tool, tools};
 
@@ -36,7 +38,7 @@ impl Project {
     /// A project whose Pulumi home has no plugin yet.
     pub fn without_plugin() -> Self {
         let mut sandbox = Sandbox::new();
-        sandbox.prepend_path(&tools::YAML_HOST.bin().unwrap());
+        install_yaml_host(&sandbox.path("pulumi")).unwrap();
         sandbox.prepend_path(&tools::PULUMI.bin().unwrap());
         sandbox.write("project/Pulumi.yaml", "name: app\nruntime: yaml\n");
         let project = Self {
@@ -90,7 +92,7 @@ impl Project {
             .map(|(key, value)| (format!("{package}:{key}"), value.clone()))
             .collect();
         let file = "project/Pulumi.test.yaml";
-        let old = fs_err::read_to_string(self.path(file)).unwrap();
+        let old = fs::read_to_string(self.path(file)).unwrap();
         let salt = old
             .lines()
             .find(|line| line.starts_with("encryptionsalt:"))
@@ -136,7 +138,11 @@ impl Project {
 
     /// [`import`](Self::import), whether it succeeds or not.
     pub fn try_import(&self, resources: &[(&str, &str, &str)]) -> Run {
-        let entry = |(token, name, id): &(&str, &str, &str)| json!({ "type": token, "name": name, "id": id });
+        let entry = |(token, name, id): &(&str, &str, &str)| {
+            let mut entry = self.import_source(token.split(':').next().unwrap());
+            (entry["type"], entry["name"], entry["id"]) = (json!(token), json!(name), json!(id));
+            entry
+        };
         let entries: Vec<_> = resources.iter().map(entry).collect();
         self.write(
             "project/import.json",
@@ -149,6 +155,26 @@ impl Project {
             "--protect=false",
             "--generate-code=false",
         ])
+    }
+
+    /// What tells `pulumi import` the plugin of an added package; it does not read the project.
+    fn import_source(&self, package: &str) -> Value {
+        let mut files = fs::read_dir(self.path("project/sdks").join(package)).unwrap();
+        let declaration = fs::read_to_string(files.next().unwrap().unwrap().path()).unwrap();
+        let field = |prefix: &str| {
+            declaration
+                .lines()
+                .find_map(|line| line.strip_prefix(prefix))
+                .unwrap()
+        };
+        json!({
+            "version": field("    version: "),
+            "parameterization": {
+                "pluginName": field("name: "),
+                "pluginVersion": field("version: "),
+                "value": field("    value: "),
+            },
+        })
     }
 
     /// The stack's state.

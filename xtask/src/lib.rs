@@ -1,6 +1,7 @@
 //! Development tasks, and the pinned tools that they and the tests run.
 
 pub mod cargo;
+pub mod demo;
 pub mod scratch;
 pub mod test;
 pub mod tools;

@@ -16,6 +16,8 @@ enum Task {
     },
     /// Install the pinned tools that tests run, and print where they are.
     Tools(xtask::tools::Args),
+    /// Run a Pulumi program over three real providers, in a scratch folder.
+    Demo,
     /// Run the unit, documentation and end-to-end tests.
     Test(xtask::test::Args),
     /// Run the whole of each matrix and comparison that `test` only samples.
@@ -28,6 +30,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Codegen { check } => codegen::run(check),
         Task::Tools(args) => xtask::tools::run(&args),
+        Task::Demo => xtask::demo::run(),
         Task::Test(args) => xtask::test::test(&args),
         Task::Conformance(args) => xtask::test::conformance(&args),
         Task::Bench(args) => xtask::test::bench(&args),

@@ -3,6 +3,11 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use anyhow::Result;
+use fs_err as fs;
+
+use crate::tools;
+
 /// The variables that confine Pulumi to `home` and to a file backend in `state`.
 pub fn pulumi_environment(home: &Path, state: &Path) -> Vec<(&'static str, OsString)> {
     let mut backend = OsString::from("file://");
@@ -15,4 +20,14 @@ pub fn pulumi_environment(home: &Path, state: &Path) -> Vec<(&'static str, OsStr
         ("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true".into()),
         ("PULUMI_DISABLE_REGISTRY_RESOLVE", "true".into()),
     ]
+}
+
+/// Puts the YAML host among the plugins of the Pulumi home `home`. On `PATH` it would draw a warning.
+pub fn install_yaml_host(home: &Path) -> Result<()> {
+    let folder = home.join("plugins/language-yaml-v1.0.0");
+    fs::create_dir_all(&folder)?;
+    Ok(fs::os::unix::fs::symlink(
+        tools::YAML_HOST.path()?,
+        folder.join("pulumi-language-yaml"),
+    )?)
 }

@@ -67,12 +67,21 @@ impl Tool {
     ///
     /// A released provider's holds `plugins/`, a filesystem mirror with that provider alone.
     pub fn folder(&self) -> Result<PathBuf> {
-        let entry = cache_root()?.join(self.recipe.key()?);
+        let entry = self.cache()?.join(self.recipe.key()?);
         cache::fill_once(&entry, |folder| {
             self.recipe.install(folder, self.executable)
         })
         .with_context(|| format!("cannot install {}", self.name))?;
         Ok(entry)
+    }
+
+    fn cache(&self) -> Result<PathBuf> {
+        // Root must run PostgreSQL as another user, who cannot enter root's home. Nor can it run a
+        // copy, since the programs hold the path at which they were installed.
+        if self.name == POSTGRES.name && rustix::process::geteuid().is_root() {
+            return Ok("/var/cache/ferrospan-tools".into());
+        }
+        cache::root()
     }
 }
 
