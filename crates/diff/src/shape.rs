@@ -30,7 +30,7 @@ pub enum Shape {
     Object(Arc<BTreeMap<String, Member>>),
 }
 
-static DYNAMIC: Member = Member::new(Shape::Dynamic);
+static DYNAMIC: Shape = Shape::Dynamic;
 
 impl Shape {
     /// A list of `element`.
@@ -64,22 +64,28 @@ impl Shape {
     pub(crate) fn element(&self) -> &Self {
         match self {
             Self::List(element) | Self::Set(element) => element,
-            _ => &DYNAMIC.shape,
+            _ => &DYNAMIC,
         }
     }
 
     /// What an object holds under `key`.
     pub(crate) fn child(&self, key: &str) -> (&Self, Traits) {
-        let member = match self {
-            Self::Map(element) => return (element, Traits::NONE),
-            Self::Object(members) => match members.get(key) {
-                Some(member) => member,
-                None if key.starts_with("__") => return (&DYNAMIC.shape, Traits::RESERVED),
-                None => &DYNAMIC,
+        let (_, shape, traits) = self.named_child(key);
+        (shape, traits)
+    }
+
+    /// As [`child`](Self::child), with the shape's own copy of a member's name. The elements of a
+    /// large set then share one copy, which stays in the processor's cache while they are compared.
+    pub(crate) fn named_child<'s: 'k, 'k>(&'s self, key: &'k str) -> (&'k str, &'s Self, Traits) {
+        match self {
+            Self::Map(element) => (key, element, Traits::NONE),
+            Self::Object(members) => match members.get_key_value(key) {
+                Some((name, member)) => (name, &member.shape, member.traits),
+                None if key.starts_with("__") => (key, &DYNAMIC, Traits::RESERVED),
+                None => (key, &DYNAMIC, Traits::NONE),
             },
-            _ => &DYNAMIC,
-        };
-        (&member.shape, member.traits)
+            _ => (key, &DYNAMIC, Traits::NONE),
+        }
     }
 
     pub(crate) fn is_object(&self) -> bool {

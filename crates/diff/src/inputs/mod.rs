@@ -56,7 +56,7 @@ struct Distinct<'a> {
 }
 
 impl<'a> Distinct<'a> {
-    fn new(array: &Shape, items: &'a [Value]) -> Self {
+    fn new(array: &'a Shape, items: &'a [Value]) -> Self {
         let mut distinct = Self {
             nodes: Vec::new(),
             node_of: Vec::new(),

@@ -6,7 +6,7 @@ use super::{Form, Node, scalar};
 use crate::Shape;
 
 impl<'a> Node<'a> {
-    pub(crate) fn read(shape: &Shape, value: &'a Value) -> Self {
+    pub(crate) fn read(shape: &'a Shape, value: &'a Value) -> Self {
         let form = match value.exposed() {
             Value::Object(map) => keyed(shape, map),
             Value::Array(items) => {
@@ -26,12 +26,12 @@ impl<'a> Node<'a> {
     }
 
     /// The properties of a resource.
-    pub(crate) fn read_map(shape: &Shape, map: &'a Map) -> Self {
+    pub(crate) fn read_map(shape: &'a Shape, map: &'a Map) -> Self {
         Self::new(keyed(shape, map))
     }
 
     /// One node for each item, in order and with duplicates kept.
-    pub(crate) fn read_each(element: &Shape, items: &'a [Value]) -> Vec<Self> {
+    pub(crate) fn read_each(element: &'a Shape, items: &'a [Value]) -> Vec<Self> {
         let read = |(position, item)| Self {
             position,
             ..Self::read(element, item)
@@ -40,10 +40,10 @@ impl<'a> Node<'a> {
     }
 }
 
-fn keyed<'a>(shape: &Shape, map: &'a Map) -> Form<'a> {
+fn keyed<'a>(shape: &'a Shape, map: &'a Map) -> Form<'a> {
     let mut fields = Vec::with_capacity(map.len());
     for (key, value) in map {
-        let (child_shape, traits) = shape.child(key);
+        let (key, child_shape, traits) = shape.named_child(key);
         if traits.unstored {
             continue;
         }
@@ -51,7 +51,7 @@ fn keyed<'a>(shape: &Shape, map: &'a Map) -> Form<'a> {
         child.secret |= traits.secret;
         child.computed_only = traits.computed_only;
         if !(shape.is_object() && child.is_null()) {
-            fields.push((key.as_str(), child));
+            fields.push((key, child));
         }
     }
     if shape.is_object() {

@@ -4,6 +4,7 @@
 
 mod collections;
 mod engine;
+mod misfits;
 mod patch;
 mod schema;
 mod world;
