@@ -7,7 +7,7 @@
 //!
 //! - [`covering`] finds a largest pairing of patterns with subjects that they cover.
 //! - [`similar`] pairs what is left, such as values that the provider normalised.
-//! - [`align`] finds the elements of a list that stay, in order.
+//! - [`align()`] finds the elements of a list that stay, in order.
 //!
 //! Each has a budget of steps in proportion to its input, and never looks at a clock, so that one
 //! input always gives one result.
