@@ -11,6 +11,7 @@ use crate::plugin::Plugin;
 use crate::resource::Operation;
 use crate::schema::{self, CONFIG_METHOD};
 use crate::session::Session;
+use crate::validation::{self, Finding};
 
 /// The first release of Pulumi that can tell a plugin which provider to be.
 const FIRST_PARAMETERIZING_PULUMI: &str = "3.133.0";
@@ -30,6 +31,18 @@ impl Bridge {
             package: OnceCell::new(),
             session: RwLock::default(),
         }
+    }
+
+    /// Checks the parameterized package's whole schema and mapping, and has the provider check
+    /// itself. The findings come with the gravest first.
+    pub async fn validate(&self) -> Result<Vec<Finding>> {
+        Ok(schema::validate(&self.plugin, self.package()?).await?.1)
+    }
+
+    /// A table of one type's members, with Terraform's names beside Pulumi's. `name` is its
+    /// Terraform name or its token. The layout is for people, and may change.
+    pub async fn outline(&self, name: &str) -> Result<String> {
+        schema::outline(self.package()?, name).await
     }
 
     fn package(&self) -> Result<&Package> {
@@ -100,9 +113,15 @@ impl Provider for Bridge {
                 &self.plugin,
             )));
         }
-        schema::generate(context, &self.plugin, self.package()?)
-            .await
-            .map(GetSchemaResponse::new)
+        let package = self.package()?;
+        if !package.is_build_time {
+            return Ok(GetSchemaResponse::new(
+                schema::generate(&self.plugin, package).await?.0,
+            ));
+        }
+        let (json, findings) = schema::validate(&self.plugin, package).await?;
+        validation::show(context, &findings).await;
+        Ok(GetSchemaResponse::new(json))
     }
 
     async fn check_config(
@@ -165,7 +184,7 @@ impl Provider for Bridge {
     }
 
     async fn call(&self, _: &Context, request: CallRequest) -> Result<CallResponse> {
-        let method = format!("pulumi:providers:{}/{CONFIG_METHOD}", self.package()?.name);
+        let method = format!("{}/{CONFIG_METHOD}", self.package()?.provider_token());
         if request.token != method {
             let problem = format!(
                 "there is no method {}; the only one is {method}",
@@ -182,6 +201,22 @@ impl Provider for Bridge {
             "result".into(),
             settings.into(),
         )])))
+    }
+
+    async fn get_mapping(
+        &self,
+        _: &Context,
+        request: GetMappingRequest,
+    ) -> Result<Option<GetMappingResponse>> {
+        crate::mapping::get(self.package.get(), request).await
+    }
+
+    async fn get_mappings(
+        &self,
+        _: &Context,
+        request: GetMappingsRequest,
+    ) -> Result<GetMappingsResponse> {
+        Ok(crate::mapping::list(self.package.get(), &request.key))
     }
 
     async fn cancel(&self, context: &Context) {

@@ -18,7 +18,7 @@ use crate::shape::{Field, Fields, Shape};
 const ENGINE_KEYS: [&str; 4] = ["name", "parameterization", "pluginDownloadURL", "version"];
 
 pub(crate) struct Config {
-    terraform: tf::Configuration,
+    pub(crate) terraform: tf::Configuration,
     pub(crate) fields: Fields,
 }
 

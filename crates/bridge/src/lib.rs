@@ -5,6 +5,7 @@ mod config;
 mod convert;
 mod go_json;
 mod invoke;
+mod mapping;
 mod naming;
 mod package;
 mod plugin;
@@ -17,6 +18,9 @@ mod shape;
 mod state;
 #[cfg(test)]
 mod testing;
+mod validation;
 
 pub use crate::bridge::Bridge;
+pub use crate::package::install_request;
 pub use crate::plugin::Plugin;
+pub use crate::validation::{Finding, Severity};

@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::install;
+use crate::{cache, inspect, install};
 
 /// Use any Terraform or OpenTofu provider from Pulumi.
 #[derive(Parser)]
@@ -18,6 +18,13 @@ enum Command {
     Install(install::Install),
     /// Take it out again, and put back any plugin that it displaced
     Uninstall(install::Uninstall),
+    /// Validate a provider's whole schema and its mapping to Pulumi. Fails if there are errors
+    Check(inspect::Check),
+    /// Print a provider's package schema, or one of its types
+    Schema(inspect::Schema),
+    /// List, warm or clean the cache of providers' schemas
+    #[command(subcommand)]
+    Cache(cache::Cache),
 }
 
 impl Cli {
@@ -25,6 +32,9 @@ impl Cli {
         match self.command {
             Command::Install(command) => command.run()?,
             Command::Uninstall(command) => command.run()?,
+            Command::Check(command) => return command.run().await,
+            Command::Schema(command) => command.run().await?,
+            Command::Cache(command) => command.run().await?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -12,9 +12,8 @@ use ferrospan_provider::Version;
 use fs_err as fs;
 
 use crate::home::pulumi_home;
-use crate::plugin::{Identity, OWN_NAME};
+use crate::plugin::{GO_PLUGIN, Identity, OWN_NAME};
 
-const GO_PLUGIN: &str = "terraform-provider";
 const ORIGINAL: &str = "ferrospan.original";
 const MARKER: &str = "ferrospan.installed";
 

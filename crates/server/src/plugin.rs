@@ -9,6 +9,7 @@ use ferrospan_provider::Version;
 use crate::home;
 
 pub(crate) const EXECUTABLE_PREFIX: &str = "pulumi-resource-";
+pub(crate) const GO_PLUGIN: &str = "terraform-provider";
 pub(crate) const OWN_NAME: &str = "ferrospan";
 
 /// The name and version by which Pulumi knows this plugin.

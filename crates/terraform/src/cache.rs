@@ -8,11 +8,66 @@ use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::{Diagnostic, Value};
+use crate::schema::index::Index;
+use crate::{Diagnostic, Kind, Value};
 
 const SCHEMAS: &str = "schemas-v1";
 const VALIDATIONS: &str = "validations-v1";
 const SECRET_SIZE: usize = 32;
+
+/// One provider's schema in a cache.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CachedSchema {
+    /// Where the provider was when it was asked.
+    pub executable: PathBuf,
+    /// How many resource types it has.
+    pub resources: usize,
+    /// The size of the entry.
+    pub bytes: u64,
+}
+
+/// The usable schemas in the [`cache_dir`](crate::Options::cache_dir) `root`, by executable.
+pub fn cached_schemas(root: &Path) -> io::Result<Vec<CachedSchema>> {
+    let describe = |path: PathBuf| {
+        let index = Index::open(&path)?;
+        Some(CachedSchema {
+            executable: index.executable().into(),
+            resources: index.names(Kind::Resource).count(),
+            bytes: path.metadata().ok()?.len(),
+        })
+    };
+    let mut schemas: Vec<_> = entries(&root.join(SCHEMAS))?
+        .into_iter()
+        .filter_map(describe)
+        .collect();
+    schemas.sort_by(|a, b| a.executable.cmp(&b.executable));
+    Ok(schemas)
+}
+
+/// Removes what any release has cached in `root`, and nothing else. Running providers are unharmed.
+pub fn clear_cache(root: &Path) -> io::Result<()> {
+    let unversioned = |name: &str| {
+        name.trim_end_matches(|last: char| last.is_ascii_digit())
+            .to_owned()
+    };
+    let ours = [SCHEMAS, VALIDATIONS].map(unversioned);
+    let is_ours = |path: &PathBuf| {
+        path.file_name()
+            .is_some_and(|name| ours.contains(&unversioned(&name.to_string_lossy())))
+    };
+    entries(root)?
+        .into_iter()
+        .filter(is_ours)
+        .try_for_each(fs_err::remove_dir_all)
+}
+
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    match fs_err::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        entries => entries?.map(|entry| Ok(entry?.path())).collect(),
+    }
+}
 
 pub(crate) struct Cache {
     root: PathBuf,

@@ -104,6 +104,23 @@ impl Configuration {
         Ok(())
     }
 
+    /// What the provider finds wrong with its own schemas. Only SDKv2 has such a check; the
+    /// Framework's fails the schema call instead.
+    pub async fn self_check(&self) -> Result<Vec<Diagnostic>, Error> {
+        let config = Some(rpc::encode(&self.block.empty_value(), &self.ty)?);
+        let reply = self
+            .provider
+            .call(wire::validate_provider_config::Request { config })
+            .await?;
+        let mut errors = match triage(reply.diagnostics, &mut Vec::new()) {
+            Err(Error::Diagnostics(errors)) => errors,
+            _ => Vec::new(),
+        };
+        // The others are about the empty configuration.
+        errors.retain(|error| error.summary == "InternalValidate");
+        Ok(errors)
+    }
+
     /// Validates a configuration and hands it to the provider. Only the second step adds warnings.
     pub async fn apply(&self, config: &Value, warnings: &mut Vec<Diagnostic>) -> Result<(), Error> {
         self.validate(config, &mut Vec::new()).await?;

@@ -2,7 +2,7 @@ use ferrospan_proto::tfplugin6 as wire;
 
 use crate::diagnostic::triage;
 use crate::rpc::{self, CLIENT_CAPABILITIES};
-use crate::{Block, Diagnostic, Error, Kind, Path, Provider, Type, Value};
+use crate::{Block, Diagnostic, Error, Kind, Provider, Type, Value};
 
 /// One data source of a provider.
 #[derive(Debug)]
@@ -16,11 +16,7 @@ pub struct DataSource {
 impl Provider {
     /// Decodes the schema of one data source.
     pub async fn data_source(&self, name: &str) -> Result<DataSource, Error> {
-        let kind = Kind::DataSource;
-        let block = self
-            .look_up(kind, name, |index| index.schema(kind, name))
-            .await?
-            .block;
+        let block = self.block(Kind::DataSource, name).await?;
         Ok(DataSource {
             provider: self.clone(),
             name: name.to_owned(),
@@ -63,14 +59,6 @@ impl DataSource {
         };
         let reply = self.provider.call(request).await?;
         triage(reply.diagnostics, warnings)?;
-        let result = rpc::decode(reply.state, &self.ty)?;
-        if result.is_null() || !result.is_wholly_known() {
-            let (summary, problem) = (
-                "Provider produced no result",
-                "It is null or holds unknowns",
-            );
-            return Err(Diagnostic::provider_fault(summary, problem, Path::default()).into());
-        }
-        Ok(result)
+        rpc::decode_result(reply.state, &self.ty)
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use crate::Error;
 use crate::cache::Cache;
+use crate::{Error, Reattach};
 
 /// Which provider to run, and how.
 #[derive(Clone, Debug)]
@@ -20,6 +20,10 @@ pub struct Options {
     pub refresh_schema: bool,
     /// Environment variables that the provider must not inherit.
     pub hidden_variables: Vec<String>,
+    /// A running provider to use in place of the executable.
+    pub reattach: Option<Reattach>,
+    /// A file to which the name, status and duration of each call are appended.
+    pub call_log: Option<PathBuf>,
 }
 
 impl Options {
@@ -32,11 +36,16 @@ impl Options {
             fingerprint: None,
             refresh_schema: false,
             hidden_variables: Vec::new(),
+            reattach: None,
+            call_log: None,
         }
     }
 
     /// The cache entries of this executable. Fails if there is no such file.
     pub(crate) fn cache(&self) -> Result<Option<Cache>, Error> {
+        if self.reattach.is_some() {
+            return Ok(None);
+        }
         let by_file = self.file_fingerprint().map_err(|error| {
             self.launch_error(format!(
                 "{error}. Check the path to the provider's executable"

@@ -7,9 +7,10 @@ use tokio::sync::{Mutex, OnceCell, RwLock};
 use crate::cache::Cache;
 use crate::configuration::ConfigState;
 use crate::diagnostic::triage;
+use crate::ephemeral::Leases;
 use crate::rpc::{self, Call, Connection};
 use crate::schema::index::{Capabilities, Index, LookupError};
-use crate::{Error, Kind, Options, Type, Value};
+use crate::{Block, Error, Kind, Options, Type, Value};
 
 /// One provider: its schema, and a process that starts when it is first needed.
 ///
@@ -25,6 +26,7 @@ pub(crate) struct Shared {
     pub(crate) capabilities: Capabilities,
     pub(crate) cache: Option<Cache>,
     pub(crate) config: Mutex<ConfigState>,
+    pub(crate) leases: Leases,
 }
 
 impl Provider {
@@ -37,7 +39,7 @@ impl Provider {
             None => {
                 let connection = Connection::launch(&options).await?;
                 (
-                    build_index(&connection, cache.as_ref()).await?,
+                    build_index(&connection, &options, cache.as_ref()).await?,
                     Some(connection),
                 )
             }
@@ -49,12 +51,21 @@ impl Provider {
             index: RwLock::new(index),
             cache,
             config: Mutex::default(),
+            leases: Leases::default(),
         })))
     }
 
     /// The names of everything of one kind that the provider offers, in byte order.
     pub async fn names(&self, kind: Kind) -> Vec<String> {
         self.0.index.read().await.names(kind).cloned().collect()
+    }
+
+    /// Decodes the members of a resource, data source or ephemeral resource.
+    pub async fn block(&self, kind: Kind, name: &str) -> Result<Block, Error> {
+        Ok(self
+            .look_up(kind, name, |index| index.schema(kind, name))
+            .await?
+            .block)
     }
 
     /// Starts the process in the background. A failure is reported by the first call that needs it.
@@ -79,8 +90,9 @@ impl Provider {
         Err(Error::Transport { call, problem })
     }
 
-    /// Ends the process, if it was started, and waits until it is gone.
+    /// Closes all ephemeral resources, ends the process if it was started, and waits until it is gone.
     pub async fn shut_down(&self) {
+        self.0.leases.close_all().await;
         if let Some(connection) = self.0.connection.get() {
             connection.shut_down().await;
         }
@@ -116,7 +128,12 @@ impl Provider {
         if matches!(found, Err(LookupError::Damaged)) {
             let mut index = self.0.index.write().await;
             if matches!(entry(&index), Err(LookupError::Damaged)) {
-                *index = build_index(self.connection().await?, self.0.cache.as_ref()).await?;
+                *index = build_index(
+                    self.connection().await?,
+                    &self.0.options,
+                    self.0.cache.as_ref(),
+                )
+                .await?;
             }
             found = entry(&index);
         }
@@ -142,7 +159,11 @@ impl Provider {
     }
 }
 
-async fn build_index(connection: &Connection, cache: Option<&Cache>) -> Result<Index, Error> {
+async fn build_index(
+    connection: &Connection,
+    options: &Options,
+    cache: Option<&Cache>,
+) -> Result<Index, Error> {
     let mut schemas = connection
         .call(wire::get_provider_schema::Request {})
         .await?;
@@ -150,7 +171,8 @@ async fn build_index(connection: &Connection, cache: Option<&Cache>) -> Result<I
     let identities = wire::get_resource_identity_schemas::Request {};
     let identities = connection.call_if_known(identities).await?.schemas;
 
-    let index = Index::encode(connection.protocol, schemas, identities)
+    let executable = std::path::absolute(&options.executable).unwrap_or_default();
+    let index = Index::encode(&executable, connection.protocol, schemas, identities)
         .ok()
         .and_then(|bytes| {
             // Reading from the file frees the memory that the whole schema takes.

@@ -5,7 +5,7 @@
 //! protocol 6 and a table of method names.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ferrospan_proto::plugin::grpc_controller_client::GrpcControllerClient;
 use ferrospan_proto::plugin::grpc_stdio_client::GrpcStdioClient;
@@ -18,9 +18,10 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Status};
 use tonic_prost::ProstCodec;
 
+use crate::call_log::CallLog;
 use crate::process::Process;
 use crate::value::msgpack;
-use crate::{Error, Options, Type, Value};
+use crate::{Diagnostic, Error, Options, Path, Type, Value};
 
 /// What providers themselves accept and send.
 const MAX_MESSAGE_SIZE: usize = 256 << 20;
@@ -68,6 +69,10 @@ calls! {
     validate_data_resource_config: ValidateDataSourceConfig, ValidateDataResourceConfig;
     read_data_source: ReadDataSource, ReadDataSource;
     call_function: CallFunction, CallFunction;
+    validate_ephemeral_resource_config: ValidateEphemeralResourceConfig, ValidateEphemeralResourceConfig;
+    open_ephemeral_resource: OpenEphemeralResource, OpenEphemeralResource;
+    renew_ephemeral_resource: RenewEphemeralResource, RenewEphemeralResource;
+    close_ephemeral_resource: CloseEphemeralResource, CloseEphemeralResource;
 }
 
 /// The schema response with each schema left as bytes, which is how the index stores it.
@@ -102,13 +107,24 @@ pub(crate) struct RawIdentities {
 pub(crate) struct Connection {
     pub(crate) protocol: Protocol,
     channel: Channel,
-    process: Process,
+    /// Absent for a provider that someone else runs.
+    process: Option<Process>,
+    call_log: Option<CallLog>,
 }
 
 impl Connection {
     pub(crate) async fn launch(options: &Options) -> Result<Self, Error> {
         let failed = |problem| options.launch_error(problem);
-        let (process, handshake) = Process::launch(options).await.map_err(failed)?;
+        let call_log = options.call_log.as_deref().map(CallLog::open).transpose();
+        let call_log =
+            call_log.map_err(|error| failed(format!("its call log cannot be opened: {error}")))?;
+        let (process, handshake) = match &options.reattach {
+            Some(running) => (None, running.0.clone()),
+            None => {
+                let (process, handshake) = Process::launch(options).await.map_err(failed)?;
+                (Some(process), handshake)
+            }
+        };
         let connect = async { Endpoint::from_shared(handshake.uri)?.connect().await };
         let channel = connect.await;
         let connection = Self {
@@ -116,6 +132,7 @@ impl Connection {
             channel: channel
                 .map_err(|error| failed(format!("its socket cannot be reached: {error}")))?,
             process,
+            call_log,
         };
         connection.drain_stdio();
         Ok(connection)
@@ -123,8 +140,10 @@ impl Connection {
 
     /// What the provider prints after its handshake arrives on a stream, and blocks it if unread.
     fn drain_stdio(&self) {
+        let Some(logs) = self.process.as_ref().map(|process| process.logs.clone()) else {
+            return;
+        };
         let mut client = GrpcStdioClient::new(self.channel.clone());
-        let logs = self.process.logs.clone();
         tokio::spawn(async move {
             let mut stream = client.stream_stdio(()).await?.into_inner();
             while let Some(chunk) = stream.message().await? {
@@ -163,8 +182,18 @@ impl Connection {
             .ready()
             .await
             .map_err(|error| Status::from_error(error.into()))?;
-        let response = client.unary(tonic::Request::new(request), path, ProstCodec::default());
-        Ok(response.await?.into_inner())
+        let started = Instant::now();
+        let response = client
+            .unary(tonic::Request::new(request), path, ProstCodec::default())
+            .await;
+        if let Some(log) = &self.call_log {
+            log.record(
+                C::NAME,
+                started,
+                response.as_ref().map_or_else(Status::code, |_| Code::Ok),
+            );
+        }
+        Ok(response?.into_inner())
     }
 
     async fn explain(&self, call: &'static str, status: &Status) -> Error {
@@ -174,7 +203,10 @@ impl Connection {
                 status.code(),
                 Code::Unavailable | Code::Internal | Code::Cancelled
             );
-        if is_broken && let Some(exit) = self.process.exit().await {
+        if is_broken
+            && let Some(process) = &self.process
+            && let Some(exit) = process.exit().await
+        {
             return Error::Crashed {
                 call,
                 trace: exit.trace(),
@@ -186,11 +218,12 @@ impl Connection {
     }
 
     pub(crate) async fn shut_down(&self) {
+        let Some(process) = &self.process else { return };
         // The provider exits without answering, so the result says nothing.
         let mut controller = GrpcControllerClient::new(self.channel.clone());
         let request = controller.shutdown(ferrospan_proto::plugin::Empty {});
         let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, request).await;
-        self.process.end().await;
+        process.end().await;
     }
 }
 
@@ -219,4 +252,17 @@ pub(crate) fn decode(value: Option<wire::DynamicValue>, ty: &Type) -> Result<Val
         Ok(Value::Null)
     };
     decoded.map_err(Error::MalformedReply)
+}
+
+/// The result of a data source or an ephemeral resource, which must be a known object.
+pub(crate) fn decode_result(value: Option<wire::DynamicValue>, ty: &Type) -> Result<Value, Error> {
+    let result = decode(value, ty)?;
+    if result.is_null() || !result.is_wholly_known() {
+        let (summary, problem) = (
+            "Provider produced no result",
+            "It is null or holds unknowns",
+        );
+        return Err(Diagnostic::provider_fault(summary, problem, Path::default()).into());
+    }
+    Ok(result)
 }

@@ -1,7 +1,7 @@
-//! Pulumi functions: Terraform's data sources and provider functions.
+//! Pulumi functions: Terraform's data sources, ephemeral resources and provider functions.
 
-mod data_source;
 mod function;
+mod query;
 
 use ferrospan_provider::{Context, InvokeRequest, InvokeResponse, Result};
 use ferrospan_terraform::Kind;
@@ -22,8 +22,8 @@ pub(crate) async fn invoke(
     let target = package.target(&request.token, "function", |kind| kind != Kind::Resource)?;
     let (provider, name) = (&package.provider, &target.terraform_name);
     match target.kind {
-        Kind::DataSource => data_source::read(context, provider, name, secrets, request.args).await,
-        _ => function::call(provider, name, request.args).await,
+        Kind::Function => function::call(provider, name, request.args).await,
+        _ => query::run(context, provider, target, secrets, request.args).await,
     }
 }
 

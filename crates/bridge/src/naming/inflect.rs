@@ -49,75 +49,85 @@ enum After {
     NoneOf(&'static str),
 }
 
-use After::{Anything, NoneOf, Only, Stem};
+/// One way to inflect a name. The first rule that fits applies, and case counts only where noted.
+#[derive(Clone, Copy)]
+enum Rule {
+    /// What precedes, the ending, and what replaces it.
+    End(After, &'static str, &'static str),
+    /// The same, for an ending in lower case.
+    LowerEnd(After, &'static str, &'static str),
+    /// Drops these letters wherever in the name they follow that.
+    Drop(After, &'static str),
+}
 
-/// What precedes, the ending, and what replaces it. The first rule that fits applies.
-type Rule = (After, &'static str, &'static str);
+use After::{Anything, NoneOf, Only, Stem};
+use Rule::{Drop, End, LowerEnd};
 
 const TO_PLURAL: &[Rule] = &[
-    (Only("people"), "", ""),
-    (Stem("status"), "", "es"),
-    (Stem("quiz"), "", "zes"),
-    (Stem("m l"), "ouse", "ice"),
-    (Stem("matr vert ind"), "ix", "ices"),
-    (Stem("matr vert ind"), "ex", "ices"),
-    (Stem("x ch ss sh"), "", "es"),
-    (NoneOf("aeiouy"), "y", "ies"),
-    (Stem("qu"), "y", "ies"),
-    (Anything, "hive", ""),
-    (NoneOf("f"), "fe", "ves"),
-    (Stem("l r e"), "f", "ves"),
-    (Anything, "sis", "ses"),
-    (Stem("t i"), "um", "a"),
-    (Stem("p"), "erson", "eople"),
-    (Stem("m"), "an", "en"),
-    (Stem("child"), "", "ren"),
-    (Stem("buffalo tomato"), "", "es"),
-    (Stem(LATIN_STEMS), "us", "i"),
-    (Stem("us alias"), "", "es"),
-    (Stem("ax test"), "is", "es"),
-    (Stem("cris"), "is", "es"),
-    (Stem("s"), "", ""),
-    (NoneOf(""), "", "s"),
+    End(Only("people"), "", ""),
+    End(Stem("s"), "tatus", "tatuses"),
+    End(Stem("quiz"), "", "zes"),
+    End(Stem("m l"), "ouse", "ice"),
+    End(Stem("matr vert ind"), "ix", "ices"),
+    End(Stem("matr vert ind"), "ex", "ices"),
+    End(Stem("x ch ss sh"), "", "es"),
+    End(NoneOf("aeiouy"), "y", "ies"),
+    End(Stem("qu"), "y", "ies"),
+    End(Anything, "hive", ""),
+    End(NoneOf("f"), "fe", "ves"),
+    End(Stem("l r e"), "f", "ves"),
+    End(Anything, "sis", "ses"),
+    End(Stem("t i"), "um", "a"),
+    End(Stem("p"), "erson", "eople"),
+    End(Stem("m"), "an", "en"),
+    End(Stem("c"), "hild", "hildren"),
+    End(Stem("buffal tomat"), "o", "oes"),
+    End(Stem(LATIN_STEMS), "us", "i"),
+    End(Anything, "us", "uses"),
+    End(Stem("alias"), "", "es"),
+    End(Stem("ax cris test"), "is", "es"),
+    LowerEnd(Anything, "s", "s"),
+    End(NoneOf(""), "", "s"),
 ];
 
 const TO_SINGULAR: &[Rule] = &[
-    (Stem("ss"), "", ""),
-    (Stem("status"), "es", ""),
-    (Stem("menu"), "s", ""),
-    (Stem("quiz"), "zes", ""),
-    (Stem("matr"), "ices", "ix"),
-    (Stem("vert ind"), "ices", "ex"),
-    (Stem("alias"), "es", ""),
-    (Stem("alias"), "", ""),
-    (Stem(LATIN_STEMS), "i", "us"),
-    (Stem("viri"), "i", "us"),
-    (Stem("fax tax wax"), "es", ""),
-    (Stem("cris ax test"), "es", "is"),
-    (Stem("shoe slave"), "s", ""),
-    (Stem("o"), "es", ""),
-    (Stem("ouse"), "s", ""),
-    (NoneOf("a"), "uses", "us"),
-    (Stem("m l"), "ice", "ouse"),
-    (Stem("cache"), "s", ""),
-    (Stem("x ch ss sh"), "es", ""),
-    (Stem("movie"), "s", ""),
-    (Stem("series"), "", ""),
-    (NoneOf("aeiouy"), "ies", "y"),
-    (Stem("qu"), "ies", "y"),
-    (Stem("tive"), "s", ""),
-    (Stem("l r e"), "ves", "f"),
-    (NoneOf("fo"), "ves", "fe"),
-    (Stem("analy diagno parenthe progno synop the"), "ses", "sis"),
-    (Only("ba"), "ses", "sis"),
-    (Stem("t i"), "a", "um"),
-    (Stem("p"), "eople", "erson"),
-    (Stem("m"), "en", "an"),
-    (Stem("child"), "ren", ""),
-    (Stem("news"), "", ""),
-    (Stem("eau"), "s", ""),
-    (Stem("us"), "", ""),
-    (Anything, "s", ""),
+    End(Stem("ss"), "", ""),
+    End(Stem("s"), "tatuses", "tatus"),
+    End(Stem("menu"), "s", ""),
+    End(Stem("quiz"), "zes", ""),
+    End(Stem("matr"), "ices", "ix"),
+    End(Stem("vert ind"), "ices", "ex"),
+    Drop(Only("ox"), "en"),
+    End(Stem("alias"), "es", ""),
+    End(Stem("alias"), "", ""),
+    End(Stem(LATIN_STEMS), "i", "us"),
+    End(Stem("viri"), "i", "us"),
+    Drop(Stem("fax tax wax"), "es"),
+    End(Stem("cris ax test"), "es", "is"),
+    End(Stem("shoe slave"), "s", ""),
+    End(Stem("o"), "es", ""),
+    LowerEnd(Anything, "ouses", "ouse"),
+    LowerEnd(NoneOf("a"), "uses", "us"),
+    End(Stem("m l"), "ice", "ouse"),
+    End(Stem("cache"), "s", ""),
+    End(Stem("x ch ss sh"), "es", ""),
+    End(Stem("m"), "ovies", "ovie"),
+    End(Stem("s"), "eries", "eries"),
+    End(NoneOf("aeiouy"), "ies", "y"),
+    End(Stem("qu"), "ies", "y"),
+    End(Stem("tive"), "s", ""),
+    End(Stem("l r e"), "ves", "f"),
+    End(NoneOf("fo"), "ves", "fe"),
+    End(Stem("analy diagno parenthe progno synop the"), "ses", "sis"),
+    End(Only("ba"), "ses", "sis"),
+    End(Stem("t i"), "a", "um"),
+    End(Stem("p"), "eople", "erson"),
+    End(Stem("m"), "en", "an"),
+    End(Stem("c"), "hildren", "hild"),
+    End(Stem("n"), "ews", "ews"),
+    LowerEnd(Anything, "eaus", "eau"),
+    LowerEnd(Anything, "us", "us"),
+    End(Anything, "s", ""),
 ];
 
 pub(crate) fn plural(name: &str) -> String {
@@ -126,16 +136,7 @@ pub(crate) fn plural(name: &str) -> String {
 
 pub(crate) fn singular(name: &str) -> String {
     let irregular = IRREGULAR.iter().chain(IRREGULAR_PLURALS);
-    // The one rule that looks for its words anywhere in a name, and not only at the end.
-    let lower = name.to_ascii_lowercase();
-    let inner = ["faxes", "taxes", "waxes"]
-        .iter()
-        .filter_map(|word| lower.find(word))
-        .min();
-    match inner.filter(|_| !lower.ends_with("ss")) {
-        Some(start) => [&name[..start + 3], &name[start + 5..]].concat(),
-        None => inflect(name, irregular.map(|&(one, many)| (many, one)), TO_SINGULAR),
-    }
+    inflect(name, irregular.map(|&(one, many)| (many, one)), TO_SINGULAR)
 }
 
 fn inflect<'a>(
@@ -143,7 +144,6 @@ fn inflect<'a>(
     mut irregular: impl Iterator<Item = (&'a str, &'a str)>,
     rules: &[Rule],
 ) -> String {
-    // Only ASCII changes case, so positions in `lower` are positions in `name`.
     let lower = name.to_ascii_lowercase();
     let last_word = lower.rsplit('-').next().unwrap_or_default();
     if let Some((_, inflected)) = irregular.find(|(word, _)| *word == last_word) {
@@ -158,17 +158,38 @@ fn inflect<'a>(
     if Only(INVARIANT_NAMES).fits(&lower) || Stem(INVARIANT_ENDINGS).fits(&lower) {
         return name.to_owned();
     }
-    let applied = rules.iter().find_map(|(after, ending, replacement)| {
-        let stem = lower.strip_suffix(ending).filter(|stem| after.fits(stem))?;
-        Some([&name[..stem.len()], replacement].concat())
-    });
+    let applied = rules.iter().find_map(|rule| rule.apply(name, &lower));
     applied.unwrap_or_else(|| name.to_owned())
+}
+
+impl Rule {
+    /// Only ASCII changes case, so positions in `lower` are positions in `name`.
+    fn apply(self, name: &str, lower: &str) -> Option<String> {
+        let replace_end = |text: &str, after: After, ending, replacement| {
+            let stem = text.strip_suffix(ending).filter(|stem| after.fits(stem))?;
+            Some([&name[..stem.len()], replacement].concat())
+        };
+        match self {
+            End(after, ending, replacement) => replace_end(lower, after, ending, replacement),
+            LowerEnd(after, ending, replacement) => replace_end(name, after, ending, replacement),
+            Drop(after, letters) => {
+                let mut kept = name.to_owned();
+                for (start, _) in lower.rmatch_indices(letters) {
+                    if after.fits(&lower[..start]) {
+                        kept.replace_range(start..start + letters.len(), "");
+                    }
+                }
+                (kept != name).then_some(kept)
+            }
+        }
+    }
 }
 
 impl After {
     fn fits(self, text: &str) -> bool {
         match self {
             Anything => true,
+
             Stem(stems) => stems.split(' ').any(|stem| text.ends_with(stem)),
             Only(stems) => stems.split(' ').any(|stem| text == stem),
             NoneOf(excluded) => text.ends_with(|last| !excluded.contains(last)),
@@ -202,6 +223,7 @@ mod tests {
             ("log_archive", "logArc", "logArc"),
             ("ip_address", "ipAddresses", "ipAddress"),
             ("taxes_due", "taxesDues", "taxDues"),
+            ("modes_of_use", "modesOfUses", "modesOfUse"),
             ("old-man", "old-oen", "old-oen"),
         ] {
             assert_eq!(camel_case(&plural(list)), property);

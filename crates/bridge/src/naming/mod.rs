@@ -8,7 +8,7 @@ mod tokens;
 
 pub(crate) use case::{camel_case, snake_case, upper_first};
 pub(crate) use inflect::singular;
-pub(crate) use properties::{property_names, reserved_name_aliases};
+pub(crate) use properties::{is_usual_name, property_names, reserved_name_aliases};
 pub(crate) use tokens::{Target, Tokens};
 
 /// `wanted`, or else the first of `wantedV2`, `wantedV3`... that is free.

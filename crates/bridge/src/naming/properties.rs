@@ -10,8 +10,8 @@ use crate::state::RESERVED_KEYS;
 pub(crate) type Aliases = BTreeMap<&'static str, String>;
 
 /// The Pulumi names of an object's members, given their Terraform names in byte order and whether
-/// each is an array.
-pub(crate) fn property_names(members: &[(&str, bool)], aliases: &Aliases) -> Vec<String> {
+/// each is an array. Beside each name: whether it needed a suffix to be distinct.
+pub(crate) fn property_names(members: &[(&str, bool)], aliases: &Aliases) -> Vec<(String, bool)> {
     let is_member = |name: &str| {
         members
             .binary_search_by_key(&name, |member| member.0)
@@ -27,18 +27,24 @@ pub(crate) fn property_names(members: &[(&str, bool)], aliases: &Aliases) -> Vec
                 .unwrap_or(name),
         )
     });
-    let mut names: Vec<_> = wanted.collect();
+    let mut names: Vec<_> = wanted.map(|name| (name, false)).collect();
 
     // The last claimant of a name keeps it, since that is the one in the Go plugin's SDKs.
     let mut taken: HashSet<_> = RESERVED_KEYS.map(String::from).into();
     let losers = names
         .iter_mut()
         .rev()
-        .filter(|name| !taken.insert((*name).clone()));
-    for name in losers.collect::<Vec<_>>() {
+        .filter(|(name, _)| !taken.insert(name.clone()));
+    for (name, is_displaced) in losers.collect::<Vec<_>>() {
         *name = first_free(name, |candidate| taken.insert(candidate.to_owned()));
+        *is_displaced = true;
     }
     names
+}
+
+/// Whether a property's name is neither an alias nor the outcome of a clash.
+pub(crate) fn is_usual_name(name: &str, terraform_name: &str) -> bool {
+    name == camel_case(terraform_name) || name == camel_case(&plural(terraform_name))
 }
 
 /// Aliases for the top-level attributes whose names mean something else on a Pulumi resource.
@@ -74,6 +80,9 @@ mod tests {
 
     fn names(members: &[(&str, bool)]) -> Vec<String> {
         property_names(members, &Aliases::new())
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect()
     }
 
     #[test]

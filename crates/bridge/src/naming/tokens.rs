@@ -14,6 +14,8 @@ const DIGITS: [&str; 10] = [
 pub(crate) struct Target {
     pub(crate) kind: Kind,
     pub(crate) terraform_name: String,
+    /// Its usual token was taken.
+    pub(crate) is_displaced: bool,
 }
 
 /// Every token of a package. They follow from the type names alone, so no schema is decoded.
@@ -44,6 +46,7 @@ impl Tokens {
                 let wanted = match kind {
                     Kind::Resource => tokens.resource_name(package, name, resources),
                     Kind::DataSource => format!("get{}", pascal_case(tokens.stem(name))),
+                    Kind::Ephemeral => format!("open{}", pascal_case(tokens.stem(name))),
                     _ => camel_case(name),
                 };
                 let is_resource = kind == Kind::Resource;
@@ -51,17 +54,23 @@ impl Tokens {
                     taken.insert((is_resource, name.to_lowercase()))
                 });
                 let token = format!("{package}:index/{}:{member}", lower_first(&member));
-                let terraform_name = name.clone();
+                let (terraform_name, is_displaced) = (name.clone(), member != wanted);
                 tokens.targets.insert(
                     token,
                     Target {
                         kind,
                         terraform_name,
+                        is_displaced,
                     },
                 );
             }
         }
         tokens
+    }
+
+    /// What the provider's type names begin with, which is how Terraform programs name it.
+    pub(crate) fn prefix(&self) -> &str {
+        &self.prefix
     }
 
     /// A type's Terraform name without the provider's prefix.

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use ferrospan_provider::{Context, Error, LogEntry, Result, Severity, Version};
 use ferrospan_terraform::source::{
-    Event, InstallRequest, Progress, ProviderSource, find_executable,
+    Address, Event, InstallRequest, Progress, ProviderSource, find_executable,
 };
+
+use ferrospan_terraform::Reattach;
 
 use super::parameter::{Origin, Parameter, Remote};
 
 const EXECUTABLE_PREFIX: &str = "terraform-provider-";
+const REATTACH_VARIABLE: &str = "PULUMI_BRIDGE_REATTACH_PROVIDERS";
 
 pub(super) struct Located {
     pub(super) executable: PathBuf,
@@ -20,6 +23,7 @@ pub(super) struct Located {
     pub(super) namespace: Option<String>,
     /// See [`ferrospan_terraform::Options::fingerprint`].
     pub(super) fingerprint: Option<String>,
+    pub(super) reattach: Option<Reattach>,
 }
 
 /// Installs the provider if need be, and pins `parameter` to it.
@@ -32,13 +36,17 @@ pub(super) async fn locate(
         Origin::Local(path) => return Ok(local(Path::new(path))),
         Origin::Remote(remote) => remote,
     };
+    let request = request_for(remote)?;
+    if let Some(running) = reattached(&request.address)? {
+        parameter.pin(request.address.to_string(), running.version.to_string());
+        return Ok(running);
+    }
     let source = source.ok_or_else(|| {
         Error::invalid_argument(format!(
             "this plugin cannot install {}. Give the path of its executable, starting with . or /",
             remote.url
         ))
     })?;
-    let request = install_request(remote)?;
 
     let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
     let progress = Progress::new(move |event| drop(sender.send(event)));
@@ -63,11 +71,44 @@ pub(super) async fn locate(
         provider_type: address.name().to_owned(),
         namespace: Some(address.namespace().to_owned()),
         executable: installed.executable,
+        reattach: None,
         version,
     })
 }
 
-fn install_request(remote: &Remote) -> Result<InstallRequest> {
+/// What the words of `pulumi package add` ask a [`ProviderSource`] for: nothing, if they name a
+/// local executable.
+pub fn install_request(arguments: &[String]) -> Result<Option<InstallRequest>> {
+    match Parameter::from_arguments(arguments)?.origin()? {
+        Origin::Local(_) => Ok(None),
+        Origin::Remote(remote) => request_for(remote).map(Some),
+    }
+}
+
+/// A provider that its author is running under a debugger.
+fn reattached(address: &Address) -> Result<Option<Located>> {
+    let Some(json) = std::env::var(REATTACH_VARIABLE)
+        .ok()
+        .filter(|json| !json.is_empty())
+    else {
+        return Ok(None);
+    };
+    let found = Reattach::find(&json, address).map_err(|error| {
+        Error::invalid_argument(format!(
+            "{REATTACH_VARIABLE} cannot be used: {error}. Set it to the JSON that the provider prints when run with -debug"
+        ))
+    })?;
+    Ok(found.map(|running| Located {
+        executable: address.to_string().into(),
+        provider_type: address.name().to_owned(),
+        version: Version::new(0, 0, 0),
+        namespace: Some(address.namespace().to_owned()),
+        fingerprint: None,
+        reattach: Some(running),
+    }))
+}
+
+fn request_for(remote: &Remote) -> Result<InstallRequest> {
     let address = remote.url.parse().map_err(|error| {
         Error::invalid_argument(format!(
             "{error} (the path of a local provider starts with . or /)"
@@ -112,6 +153,7 @@ fn local(path: &Path) -> Located {
         version,
         namespace: None,
         fingerprint: None,
+        reattach: None,
     }
 }
 

@@ -10,6 +10,7 @@ use ferrospan_provider::{Context, Error, Parameters, Result, Version};
 use ferrospan_terraform::{self as tf, Kind};
 use tokio::sync::{Mutex, OnceCell};
 
+pub use self::locate::install_request;
 use self::locate::locate;
 pub(crate) use self::parameter::Parameter;
 use crate::config::Config;
@@ -26,7 +27,11 @@ const HIDDEN_VARIABLES: [&str; 4] = [
     "PULUMI_CONFIG_PASSPHRASE_FILE",
 ];
 
+const CALL_LOG_VARIABLE: &str = "PULUMI_TF_DEBUG_GRPC";
+
 pub(crate) struct Package {
+    /// It was opened from arguments, so its schema is to be validated.
+    pub(crate) is_build_time: bool,
     pub(crate) name: String,
     pub(crate) version: Version,
     pub(crate) provider_type: String,
@@ -56,6 +61,10 @@ impl Package {
         let mut options = tf::Options::new(located.executable, &located.provider_type);
         options.cache_dir.clone_from(&plugin.cache_dir);
         options.fingerprint = located.fingerprint;
+        options.reattach = located.reattach;
+        options.call_log = std::env::var_os(CALL_LOG_VARIABLE)
+            .filter(|path| !path.is_empty())
+            .map(Into::into);
         options.refresh_schema = is_build_time;
         options.hidden_variables = HIDDEN_VARIABLES.map(String::from).into();
         let provider = tf::Provider::open(options).await.map_err(Error::failed)?;
@@ -69,13 +78,19 @@ impl Package {
             ),
         };
         let mut names = BTreeMap::new();
-        for kind in [Kind::Resource, Kind::DataSource, Kind::Function] {
+        for kind in [
+            Kind::Resource,
+            Kind::DataSource,
+            Kind::Function,
+            Kind::Ephemeral,
+        ] {
             names.insert(kind, provider.names(kind).await);
         }
         if is_build_time {
             warn_of_idle_filters(context, &parameter, &names).await;
         }
         Ok(Self {
+            is_build_time,
             tokens: Tokens::new(&name, &names, |name| parameter.wants(name)),
             name,
             version,
@@ -92,6 +107,11 @@ impl Package {
     /// Whether `parameters` describe this very package.
     pub(crate) fn matches(&self, parameters: &Parameters) -> Result<bool> {
         Ok([&self.requested, &self.parameter].contains(&&parse(parameters)?))
+    }
+
+    /// The type of the provider resource.
+    pub(crate) fn provider_token(&self) -> String {
+        format!("pulumi:providers:{}", self.name)
     }
 
     pub(crate) async fn config(&self) -> Result<&Config> {

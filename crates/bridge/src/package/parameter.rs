@@ -59,6 +59,20 @@ struct Arguments {
     /// The package's name, in place of the provider's
     #[arg(long, value_name = "NAME")]
     provider_name: Option<String>,
+    #[command(flatten)]
+    _docs: DocFlags,
+}
+
+/// The Go plugin's flags for fetching documentation. A `Pulumi.yaml` may replay them, so they are
+/// accepted. Our descriptions always come from the provider itself.
+#[derive(clap::Args)]
+struct DocFlags {
+    #[arg(long = "fullDocs", hide = true, num_args = 0..=1, require_equals = true)]
+    _full_docs: Option<Option<bool>>,
+    #[arg(long = "upstreamRepoPath", hide = true)]
+    _upstream_repo_path: Option<String>,
+    #[arg(long = "indexDocOutDir", hide = true)]
+    _index_doc_out_dir: Option<String>,
 }
 
 impl Parameter {
@@ -72,6 +86,7 @@ impl Parameter {
             include,
             exclude,
             provider_name,
+            ..
         } = arguments;
         if let Some(name) = include.iter().find(|name| exclude.contains(name)) {
             let problem = format!("{name} is in both --include and --exclude. Remove it from one");
@@ -152,7 +167,8 @@ mod tests {
     #[test]
     fn the_value_is_the_go_plugins() {
         let local =
-            parse("--include b,a ./x&y --provider-name=bar --include b --exclude c").unwrap();
+            parse("--fullDocs --include b,a ./x&y --provider-name=bar --include b --exclude c")
+                .unwrap();
         let value = r#"{"local":{"path":"./x\u0026y"},"includes":["b","a","b"],"excludes":["c"],"providerName":"bar"}"#;
         assert_eq!(local.to_value(), value);
         assert_eq!(Parameter::from_value(value.as_bytes()).unwrap(), local);

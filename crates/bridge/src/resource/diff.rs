@@ -12,17 +12,19 @@ use crate::shape::Field;
 const TAINTED_NOTE: &str = "Its creation failed part-way, so it is replaced.";
 
 impl Operation<'_> {
-    pub(crate) async fn diff(&mut self, request: DiffRequest) -> Outcome<DiffResponse> {
+    pub(crate) async fn diff(&mut self, mut request: DiffRequest) -> Outcome<DiffResponse> {
         let refreshing = self.history(|history| std::mem::take(&mut history.just_refreshed));
         let mut prior = self.load(&request.old_outputs).await?;
         // A refresh reports drift, and a taint is none.
         prior.tainted &= !refreshing;
         let inputs = (&request.old_inputs, &request.inputs);
-        let (plan, _) = self
+        let (plan, planned_inputs) = self
             .plan_change(prior.clone(), inputs, &request.ignore_changes)
             .await?;
 
+        let given = std::mem::replace(&mut request.inputs, planned_inputs);
         let diff = self.describe(&request, &prior.state, &plan, refreshing);
+        request.inputs = given;
         if !diff.held_back().is_empty() {
             let paths: Vec<_> = diff.held_back().iter().map(Path::to_string).collect();
             self.context
@@ -68,17 +70,19 @@ impl Operation<'_> {
         };
         let [before, after] =
             [prior, &plan.planned].map(|value| to_pulumi_map(fields, value, Numbers::Exact));
+        // SDKv2 lists `id` with every replacement, of which it is the effect and not the cause.
+        let is_id = |path: &&tf::Path| path.steps() == [tf::Step::Attribute("id".into())];
+        let causes = plan
+            .requires_replace
+            .iter()
+            .filter(|path| plan.requires_replace.len() == 1 || !is_id(path));
         let secrets = &self.session.secrets;
         Change::new(&self.ty.diff_shape, &before, &after)
             .inputs(&request.old_inputs, &request.inputs)
             .old_outputs(&request.old_outputs)
             .action(action)
             .changed_at(changed.into_iter().map(|name| Path::root().join(name)))
-            .requires_replace(
-                plan.requires_replace
-                    .iter()
-                    .map(|path| to_pulumi_path(fields, path)),
-            )
+            .requires_replace(causes.map(|path| to_pulumi_path(fields, path)))
             .legacy_type_system(plan.legacy_type_system)
             .refreshing(refreshing)
             .hide_values(secrets.occur_in(&before) || secrets.occur_in(&after))

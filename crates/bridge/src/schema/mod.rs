@@ -1,82 +1,78 @@
 //! The package schema, from which Pulumi generates SDKs. Only build time needs it.
 
+mod audit;
 mod header;
+mod outline;
 mod spec;
 mod types;
 
 use std::collections::BTreeMap;
 
-use ferrospan_provider::{Context, Error, Result};
+use ferrospan_provider::{Error, Result};
 use ferrospan_terraform::{self as tf, Kind};
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 
+use self::audit::Audit;
 pub(crate) use self::header::unparameterized;
+pub(crate) use self::outline::outline;
 use self::spec::{Definitions, Object, Outputs, Properties};
 use self::types::{
     Types, Usage, deprecation, paragraphs, required_inputs, required_outputs, required_results,
 };
 use crate::invoke::Signature;
-use crate::naming::Tokens;
+use crate::naming::{Target, Tokens};
 use crate::package::Package;
 use crate::plugin::Plugin;
 use crate::resource::is_auto_named;
-use crate::shape::{Field, Fields, Shape};
+use crate::shape::{Field, Fields, Mode, Shape};
+use crate::validation::{Finding, Severity};
 
 pub(crate) const CONFIG_METHOD: &str = "terraformConfig";
 
 type Definition = serde_json::Result<Box<RawValue>>;
 
-pub(crate) async fn generate(
-    context: &Context,
-    plugin: &Plugin,
-    package: &Package,
-) -> Result<String> {
+/// The schema as JSON, and what is wrong with it. Any type that cannot be read is left out.
+pub(crate) async fn generate(plugin: &Plugin, package: &Package) -> Result<(String, Vec<Finding>)> {
     let mut types = Types {
         package: &package.name,
         definitions: Definitions::new(),
+        audit: Audit::default(),
     };
     let (mut resources, mut functions) = (Definitions::new(), Definitions::new());
     // Backwards, since of two owners that want one type token the Go plugin gives it to the later.
     for (token, target) in package.tokens.iter().rev() {
-        let (provider, name, owner) = (
-            &package.provider,
-            &target.terraform_name,
-            Tokens::member(token),
-        );
-        let definition = match target.kind {
-            Kind::Resource => provider
-                .resource(name)
-                .await
-                .map(|it| resource(&mut types, owner, package, &it)),
-            Kind::DataSource => provider
-                .data_source(name)
-                .await
-                .map(|it| data_source(&mut types, owner, name, it.block())),
-            _ => provider
-                .function(name)
-                .await
-                .map(|it| function(&mut types, owner, name, it.signature())),
-        };
+        types.audit.begin(&target.terraform_name, token);
+        if target.is_displaced {
+            types.audit.report(
+                Severity::Note,
+                "its usual token is taken, so it has a suffix",
+            );
+        }
         let table = if target.kind == Kind::Resource {
             &mut resources
         } else {
             &mut functions
         };
-        match definition {
+        match define(&mut types, package, Tokens::member(token), target).await {
             Ok(definition) => {
                 drop(table.insert(token.to_owned(), definition.map_err(Error::internal)?))
             }
-            Err(error @ tf::Error::UnusableSchema { .. }) => {
-                context.warn(format!("{token} is left out: {error}")).await
+            Err(tf::Error::UnusableSchema { problem, .. }) => {
+                types
+                    .audit
+                    .report(Severity::Error, format!("it is left out: {problem}"));
             }
             Err(error) => return Err(Error::failed(error)),
         }
     }
 
-    let settings = &package.config().await?.fields;
-    let assemble = || {
-        let method = format!("pulumi:providers:{}/{CONFIG_METHOD}", package.name);
+    let config = package.config().await?;
+    let settings = &config.fields;
+    types.audit.begin("provider", &package.provider_token());
+    types.audit.members(config.terraform.block(), settings);
+    let mut assemble = || {
+        let method = format!("{}/{CONFIG_METHOD}", package.provider_token());
         functions.insert(method.clone(), config_method()?);
         let mut header = header::header(plugin, package);
         header["config"] = json!({
@@ -86,12 +82,59 @@ pub(crate) async fn generate(
         serde_json::to_string(&spec::Package {
             header,
             provider: provider(&mut types, settings, method)?,
-            resources,
-            functions,
-            types: types.definitions,
+            resources: &resources,
+            functions: &functions,
+            types: &types.definitions,
         })
     };
-    assemble().map_err(Error::internal)
+    let json = assemble().map_err(Error::internal)?;
+    Ok((json, types.audit.findings))
+}
+
+/// As [`generate`], while the provider checks its own schemas. The findings come in order.
+pub(crate) async fn validate(plugin: &Plugin, package: &Package) -> Result<(String, Vec<Finding>)> {
+    // A task of its own, since generating never yields and the provider's check takes seconds.
+    let configuration = package
+        .provider
+        .configuration()
+        .await
+        .map_err(Error::failed)?;
+    let self_check = tokio::spawn(async move { configuration.self_check().await });
+    tokio::task::yield_now().await;
+    let (json, mut findings) = generate(plugin, package).await?;
+
+    let problems = match self_check.await.map_err(Error::internal)? {
+        Ok(errors) => errors.into_iter().map(|error| error.detail).collect(),
+        Err(error) => vec![error.to_string()],
+    };
+    findings.extend(problems.into_iter().map(|problem| Finding {
+        severity: Severity::Error,
+        terraform_path: "provider".into(),
+        pulumi_path: package.provider_token(),
+        message: format!("its check of its own schemas failed: {}", problem.trim()),
+    }));
+    findings.sort();
+    findings.dedup();
+    Ok((json, findings))
+}
+
+async fn define(
+    types: &mut Types<'_>,
+    package: &Package,
+    owner: &str,
+    target: &Target,
+) -> Result<Definition, tf::Error> {
+    let (provider, name) = (&package.provider, &target.terraform_name);
+    Ok(match target.kind {
+        Kind::Resource => resource(types, owner, package, &provider.resource(name).await?),
+        Kind::Function => function(
+            types,
+            owner,
+            name,
+            provider.function(name).await?.signature(),
+        ),
+        kind => query(types, owner, target, &provider.block(kind, name).await?),
+    })
 }
 
 fn resource(
@@ -101,11 +144,11 @@ fn resource(
     terraform: &tf::Resource,
 ) -> Definition {
     let all = package.resource_fields(terraform);
+    types.audit.members(terraform.block(), &all);
     // Every Pulumi resource has an `id` already.
     let fields = || all.iter().filter(|field| field.name != "id");
     let properties = types.properties(owner, fields(), |_| Usage::Resource)?;
-    let is_always_set =
-        |field: &&Field| is_auto_named(field) || field.mode != crate::shape::Mode::Optional;
+    let is_always_set = |field: &&Field| is_auto_named(field) || field.mode != Mode::Optional;
     let docs = &terraform.block().docs;
     to_raw_value(&spec::Resource {
         description: describe(docs, Kind::Resource, terraform.name()),
@@ -122,8 +165,10 @@ fn resource(
     })
 }
 
-fn data_source(types: &mut Types, owner: &str, name: &str, block: &tf::Block) -> Definition {
+/// A data source or an ephemeral resource.
+fn query(types: &mut Types, owner: &str, target: &Target, block: &tf::Block) -> Definition {
     let fields = Fields::of(block);
+    types.audit.members(block, &fields);
     let usage = |field: &Field| {
         if field.is_input() {
             Usage::DataSourceArgument
@@ -133,7 +178,7 @@ fn data_source(types: &mut Types, owner: &str, name: &str, block: &tf::Block) ->
     };
     let properties = types.properties(owner, fields.iter(), usage)?;
     to_raw_value(&spec::Function {
-        description: describe(&block.docs, Kind::DataSource, name),
+        description: describe(&block.docs, target.kind, &target.terraform_name),
         deprecation_message: deprecation(&block.docs),
         inputs: arguments(inputs_among(&properties, fields.iter()), &fields),
         multi_argument_inputs: Vec::new(),

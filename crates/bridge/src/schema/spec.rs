@@ -97,13 +97,13 @@ pub(super) enum Outputs {
 }
 
 #[derive(Serialize)]
-pub(super) struct Package {
+pub(super) struct Package<'a> {
     #[serde(flatten)]
     pub(super) header: serde_json::Value,
     pub(super) provider: Resource,
-    pub(super) resources: Definitions,
-    pub(super) functions: Definitions,
-    pub(super) types: Definitions,
+    pub(super) resources: &'a Definitions,
+    pub(super) functions: &'a Definitions,
+    pub(super) types: &'a Definitions,
 }
 
 impl Type {

@@ -4,9 +4,11 @@ use ferrospan_terraform as tf;
 use serde_json::json;
 use serde_json::value::to_raw_value;
 
+use super::audit::Audit;
 use super::spec::{Definitions, Object, Plain, Properties, Property, Type};
 use crate::naming::{first_free, singular, upper_first};
 use crate::shape::{Field, Fields, Mode, Shape};
+use crate::validation::Severity;
 
 /// Where an object type occurs, which decides its token and which of its fields are required.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +25,7 @@ pub(super) enum Usage {
 pub(super) struct Types<'a> {
     pub(super) package: &'a str,
     pub(super) definitions: Definitions,
+    pub(super) audit: Audit,
 }
 
 impl Types<'_> {
@@ -30,10 +33,12 @@ impl Types<'_> {
     pub(super) fn properties<'f>(
         &mut self,
         owner: &str,
-        fields: impl Iterator<Item = &'f Field>,
+        fields: impl DoubleEndedIterator<Item = &'f Field>,
         usage: impl Fn(&Field) -> Usage,
     ) -> serde_json::Result<Properties> {
         let property = |field: &Field| {
+            self.audit.enter(field);
+            self.audit.mapping(field);
             let usage = usage(field);
             let is_function = matches!(usage, Usage::FunctionArgument | Usage::FunctionResult);
             let name = match (owner, &field.shape) {
@@ -49,9 +54,11 @@ impl Types<'_> {
                 deprecation_message: deprecation(&field.docs),
                 secret: field.secret,
             };
+            self.audit.leave();
             Ok((field.name.clone(), property))
         };
-        fields.map(property).collect()
+        // Backwards, since of two that want one type name the Go plugin gives it to the later.
+        fields.rev().map(property).collect()
     }
 
     pub(super) fn type_of(
@@ -96,7 +103,14 @@ impl Types<'_> {
                 .get(&token(name))
                 .is_none_or(|other| other.get() == definition.get())
         };
-        let token = token(&first_free(name, is_free));
+        let free = first_free(name, is_free);
+        if free != name {
+            self.audit.report(
+                Severity::Note,
+                format!("another type is called {name}, so its type is {free}"),
+            );
+        }
+        let token = token(&free);
         let target = format!("#/types/{token}");
         self.definitions.insert(token, definition);
         Ok(Type::Reference { target })

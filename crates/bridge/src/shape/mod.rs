@@ -37,6 +37,8 @@ pub(crate) struct Fields(Vec<Field>);
 pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) terraform_name: String,
+    /// Its usual name was taken.
+    pub(crate) is_displaced: bool,
     pub(crate) shape: Shape,
     pub(crate) mode: Mode,
     /// Sensitive or write-only.
@@ -165,7 +167,7 @@ impl Fields {
         });
         let names = property_names(&members.collect::<Vec<_>>(), aliases);
         for (field, name) in fields.iter_mut().zip(names) {
-            field.name = name;
+            (field.name, field.is_displaced) = name;
         }
         Self(fields)
     }
@@ -192,6 +194,7 @@ impl Field {
         Self {
             name: name.to_owned(),
             terraform_name: name.to_owned(),
+            is_displaced: false,
             shape,
             mode,
             secret: false,

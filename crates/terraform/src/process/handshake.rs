@@ -7,7 +7,7 @@ use crate::rpc::Protocol;
 pub(super) const NOT_A_PROVIDER: &str =
     "Check that the path names a terraform-provider-* executable built for this platform";
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Handshake {
     pub(crate) protocol: Protocol,
     /// Where the provider listens, as a gRPC endpoint.
@@ -22,9 +22,16 @@ impl Handshake {
                 "it is not a Terraform provider: its first line is no plugin handshake. {NOT_A_PROVIDER}"
             ));
         };
-        let protocol = match (*version, rest.first()) {
-            ("5", Some(&"grpc")) => Protocol::V5,
-            ("6", Some(&"grpc")) => Protocol::V6,
+        match rest.first() {
+            Some(&"grpc") => Self::new(version, network, address),
+            _ => Self::new(&format!("{version} over net/rpc"), network, address),
+        }
+    }
+
+    pub(crate) fn new(version: &str, network: &str, address: &str) -> Result<Self, String> {
+        let protocol = match version {
+            "5" => Protocol::V5,
+            "6" => Protocol::V6,
             _ => {
                 return Err(format!(
                     "it speaks plugin protocol {version}, and only 5 and 6 over gRPC are supported. \
@@ -33,7 +40,7 @@ impl Handshake {
             }
         };
         let is_loopback = |address: SocketAddr| address.ip().is_loopback();
-        let uri = match *network {
+        let uri = match network {
             "unix" => format!("unix://{address}"),
             "tcp" if address.parse().is_ok_and(is_loopback) => format!("http://{address}"),
             _ => {

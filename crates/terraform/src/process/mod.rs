@@ -14,7 +14,8 @@ use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use self::handshake::{Handshake, NOT_A_PROVIDER};
+pub(crate) use self::handshake::Handshake;
+use self::handshake::NOT_A_PROVIDER;
 use self::output::{LastWords, Logs};
 use self::unix::Enclosure;
 pub(crate) use self::unix::read_exact_at;

@@ -24,6 +24,8 @@ pub(crate) struct Index {
 
 #[derive(Serialize, Deserialize)]
 struct Directory {
+    /// Where the provider was when it was indexed, for people to tell entries apart.
+    executable: String,
     protocol: Protocol,
     capabilities: Capabilities,
     configuration: Entry,
@@ -58,6 +60,7 @@ pub(crate) enum LookupError {
 
 impl Index {
     pub(crate) fn encode(
+        executable: &Path,
         protocol: Protocol,
         schemas: RawSchemas,
         identities: BTreeMap<String, Vec<u8>>,
@@ -79,6 +82,7 @@ impl Index {
         };
         let declared = schemas.capabilities.unwrap_or_default();
         let directory = postcard::to_stdvec(&Directory {
+            executable: executable.display().to_string(),
             protocol,
             capabilities: Capabilities {
                 plans_destroy: declared.plan_destroy,
@@ -127,6 +131,10 @@ impl Index {
             directory: postcard::from_bytes(&directory).ok()?,
             storage,
         })
+    }
+
+    pub(crate) fn executable(&self) -> &str {
+        &self.directory.executable
     }
 
     pub(crate) fn capabilities(&self) -> Capabilities {
@@ -250,7 +258,7 @@ mod tests {
             }),
             ..Default::default()
         };
-        Index::encode(Protocol::V5, schemas, BTreeMap::new()).unwrap()
+        Index::encode(Path::new("x"), Protocol::V5, schemas, BTreeMap::new()).unwrap()
     }
 
     #[test]

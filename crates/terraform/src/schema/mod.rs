@@ -20,10 +20,10 @@ pub enum Kind {
     Resource,
     /// A data source.
     DataSource,
-    /// An ephemeral resource.
-    Ephemeral,
     /// A provider function.
     Function,
+    /// An ephemeral resource.
+    Ephemeral,
 }
 
 impl fmt::Display for Kind {
