@@ -1,7 +1,9 @@
-//! OpenTofu as the oracle: generated cases go through `tofu` and through Pulumi plugins, on the same
-//! fixture providers, and the answers are compared. `docs/conformance.md` describes the method.
+//! OpenTofu as the oracle: the same cases go through `tofu` and through Pulumi plugins, on the same
+//! providers, and the answers are compared. `docs/conformance.md` describes the method.
 
+mod aws;
 mod batch;
+mod case;
 mod generate;
 mod judge;
 mod outcome;
@@ -10,59 +12,56 @@ mod report;
 mod schema;
 mod tofu;
 
-use std::path::Path;
-use std::sync::Mutex;
-use std::thread;
+use std::ops::Range;
+use std::sync::{Mutex, mpsc};
+use std::{iter, thread};
 
 use anyhow::Result;
 
 use self::batch::Batch;
-use self::generate::{Case, Fixture};
-use self::judge::Check;
+use self::case::Provider;
 pub use self::plugin::Contender;
 use self::report::Comparison;
 pub use self::report::Report;
-use crate::tools;
 
 /// Large enough to hide the cost of starting processes, and small enough to share among cores.
 const BATCH_SIZE: usize = 100;
 
-/// Compares plugins with OpenTofu on the cases that have these numbers.
-pub fn compare(
+/// Compares plugins with OpenTofu on the generated cases that have these numbers.
+pub fn compare_on_fixtures(
     seed: u32,
-    numbers: impl IntoIterator<Item = usize>,
-    plugins: &[Contender],
+    numbers: Range<usize>,
+    contenders: &[Contender],
 ) -> Result<Report> {
-    let tofu = tools::TOFU.path()?;
-    let cases: Vec<_> = numbers
-        .into_iter()
-        .map(|number| Case::generate(seed, number))
-        .collect();
     let mut batches = Vec::new();
-    for fixture in Fixture::ALL {
-        let provider = match fixture {
-            Fixture::Sdk => tools::SDK_FIXTURE.path()?,
-            Fixture::Framework => tools::FRAMEWORK_FIXTURE.path()?,
+    for provider in Provider::FIXTURES {
+        let all = numbers.clone().map(|number| generate::case(seed, number));
+        let cases: Vec<_> = all.filter(|case| case.provider == provider).collect();
+        let batch = |cases: &[_]| Batch {
+            provider,
+            cases: cases.to_vec(),
+            default_tags: Batch::changing_tags(),
         };
-        let cases: Vec<_> = cases
-            .iter()
-            .filter(|case| case.cell.fixture == fixture)
-            .cloned()
-            .collect();
-        for cases in cases.chunks(BATCH_SIZE) {
-            batches.push(Batch {
-                fixture,
-                provider: provider.clone(),
-                cases: cases.to_vec(),
-            });
-        }
+        batches.extend(cases.chunks(BATCH_SIZE).map(batch));
     }
+    compare(batches, contenders)
+}
 
+/// Compares plugins with OpenTofu on the written aws scenarios.
+pub fn compare_on_aws(contenders: &[Contender]) -> Result<Report> {
+    compare(aws::batches()?, contenders)
+}
+
+fn compare(batches: Vec<Batch>, contenders: &[Contender]) -> Result<Report> {
+    let labels = contenders
+        .iter()
+        .map(|contender| contender.label())
+        .collect();
     let mut report = Report {
-        labels: plugins.iter().map(|plugin| plugin.label()).collect(),
+        labels,
         ..Report::default()
     };
-    for part in in_parallel(batches, |batch| compare_batch(&tofu, &batch, plugins)) {
+    for part in in_parallel(batches, |batch| compare_batch(&batch, contenders)) {
         let part = part?;
         report.compared.extend(part.compared);
         report.refused.extend(part.refused);
@@ -73,39 +72,19 @@ pub fn compare(
     Ok(report)
 }
 
-fn compare_batch(tofu: &Path, batch: &Batch, plugins: &[Contender]) -> Result<Report> {
+fn compare_batch(batch: &Batch, contenders: &[Contender]) -> Result<Report> {
     let mut report = Report::default();
-    for (case, expected) in batch.cases.iter().cloned().zip(tofu::consult(tofu, batch)?) {
+    for (case, expected) in batch.cases.iter().cloned().zip(tofu::consult(batch)?) {
         match expected {
-            Ok(expected) => report.compared.push(Comparison {
-                case,
-                expected,
-                answers: Vec::new(),
-            }),
+            Ok(expected) => report.compared.push(Comparison::new(case, expected)),
             Err(error) => report.refused.push((case, error)),
         }
     }
-    for &plugin in plugins {
-        let cases: Vec<_> = report
-            .compared
-            .iter()
-            .map(|comparison| &comparison.case)
-            .collect();
-        let answers = plugin::exercise(plugin, batch, &cases)?;
-        for (
-            Comparison {
-                case,
-                expected,
-                answers,
-            },
-            actual,
-        ) in report.compared.iter_mut().zip(answers)
-        {
-            let failed = Check::ALL
-                .into_iter()
-                .filter(|check| !check.holds(case, expected, &actual))
-                .collect();
-            answers.push((actual, failed));
+    for &contender in contenders {
+        let cases = report.compared.iter().map(|comparison| &comparison.case);
+        let answers = plugin::exercise(contender, batch, cases)?;
+        for (comparison, answer) in report.compared.iter_mut().zip(answers) {
+            comparison.judge(answer);
         }
     }
     Ok(report)
@@ -114,12 +93,12 @@ fn compare_batch(tofu: &Path, batch: &Batch, plugins: &[Contender]) -> Result<Re
 /// Does each job on one of as many threads as there are cores. Results come in no particular order.
 fn in_parallel<T: Send, R: Send>(jobs: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     let jobs = Mutex::new(jobs);
-    let (sender, results) = std::sync::mpsc::channel();
+    let (sender, results) = mpsc::channel();
     let next = || jobs.lock().ok()?.pop();
+    let worker = || iter::from_fn(next).try_for_each(|job| sender.send(work(job)).ok());
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope
-                .spawn(|| std::iter::from_fn(next).try_for_each(|job| sender.send(work(job)).ok()));
+            scope.spawn(worker);
         }
     });
     results.try_iter().collect()

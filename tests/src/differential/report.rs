@@ -3,15 +3,32 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::generate::Case;
+use super::case::Case;
 use super::judge::Check;
 use super::outcome::{Action, Actual, Expected};
 
 /// One case that OpenTofu carried through, with each plugin's answer and the checks that it failed.
 pub(super) struct Comparison {
     pub(super) case: Case,
-    pub(super) expected: Expected,
-    pub(super) answers: Vec<(Actual, Vec<Check>)>,
+    expected: Expected,
+    answers: Vec<(Actual, Vec<Check>)>,
+}
+
+impl Comparison {
+    pub(super) fn new(case: Case, expected: Expected) -> Self {
+        Self {
+            case,
+            expected,
+            answers: Vec::new(),
+        }
+    }
+
+    /// Records the next plugin's answer.
+    pub(super) fn judge(&mut self, actual: Actual) {
+        let fails = |check: &Check| !check.holds(&self.case, &self.expected, &actual);
+        let failed = Check::ALL.into_iter().filter(fails).collect();
+        self.answers.push((actual, failed));
+    }
 }
 
 /// The results of a run. It displays as the agreement table.
@@ -24,8 +41,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// How many cases OpenTofu carried through.
-    pub fn compared(&self) -> usize {
+    fn compared(&self) -> usize {
         self.compared.len()
     }
 
@@ -39,17 +55,21 @@ impl Report {
             .collect()
     }
 
+    /// An account of each case that was set aside because OpenTofu fails on it.
+    pub fn refusals(&self) -> Vec<String> {
+        let account =
+            |(case, error): &(Case, String)| format!("{case}  OpenTofu refuses: {error}\n");
+        self.refused.iter().map(account).collect()
+    }
+
     /// An account of every case, with the answer of every plugin.
     pub fn accounts(&self) -> Vec<String> {
-        let compared = self
-            .compared
+        let account = |comparison| self.account(comparison, self.labels.len());
+        self.compared
             .iter()
-            .map(|comparison| self.account(comparison, self.labels.len()));
-        let refused = self
-            .refused
-            .iter()
-            .map(|(case, error)| format!("{case}  OpenTofu refuses: {error}\n"));
-        compared.chain(refused).collect()
+            .map(account)
+            .chain(self.refusals())
+            .collect()
     }
 
     fn account(

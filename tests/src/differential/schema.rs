@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::UNKNOWN;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Kind {
     #[default]
@@ -47,13 +47,16 @@ pub(super) struct Field {
     pub(super) kind: Kind,
     #[serde(skip)]
     pub(super) of: Option<Box<Field>>,
-    pub(super) fields: BTreeMap<&'static str, Field>,
+    pub(super) fields: BTreeMap<String, Field>,
     pub(super) nesting: Option<Nesting>,
     pub(super) min_items: u8,
     pub(super) max_items: u8,
     pub(super) mode: Option<Mode>,
     #[serde(skip)]
     pub(super) default: Option<Value>,
+    /// Whether its value differs from run to run, so that only being known can be compared.
+    #[serde(skip)]
+    pub(super) volatile: bool,
     pub(super) sensitive: bool,
     pub(super) force_new: bool,
     pub(super) keep: bool,
@@ -113,10 +116,10 @@ impl Field {
     }
 
     /// An object's members, each with its Terraform name and its Pulumi name.
-    pub(super) fn members(&self) -> impl Iterator<Item = (&'static str, String, &Self)> {
+    pub(super) fn members(&self) -> impl Iterator<Item = (&str, String, &Self)> {
         self.fields
             .iter()
-            .map(|(name, field)| (*name, field.pulumi_name(name), field))
+            .map(|(name, field)| (name.as_str(), field.pulumi_name(name), field))
     }
 
     /// The field under a key of this one's value.
@@ -131,15 +134,17 @@ impl Field {
         }
     }
 
-    /// Holds for the generator's names, which are all regular.
+    /// Knows only as many plurals as the cases need.
     pub(super) fn pulumi_name(&self, name: &str) -> String {
-        let mut words = name.split('_');
-        let mut camel = words.next().unwrap_or_default().to_owned();
-        camel.extend(words.map(|word| word[..1].to_uppercase() + &word[1..]));
-        if matches!(self.shown().kind, Kind::List | Kind::Set) {
-            camel.push('s');
+        let name = camel_case(name);
+        match name.strip_suffix("Index") {
+            _ if !matches!(self.shown().kind, Kind::List | Kind::Set) => name,
+            Some(stem) => format!("{stem}Indices"),
+            None if name.ends_with("ss") => name + "es",
+            None if name.ends_with("cy") => name.replace("cy", "cies"),
+            None if name.ends_with('s') => name,
+            None => name + "s",
         }
-        camel
     }
 
     /// The JSON that the fixtures read, without the members that say nothing.
@@ -148,7 +153,7 @@ impl Field {
         description["fields"] = self
             .fields
             .iter()
-            .map(|(name, field)| (*name, field.description()))
+            .map(|(name, field)| (name.as_str(), field.description()))
             .collect();
         let silent = [
             Value::Null,
@@ -198,6 +203,7 @@ impl Field {
     /// which Terraform does not tell from absent ones. Null and empty attributes stay distinct.
     pub(super) fn tidy(&self, value: &Value) -> Value {
         match value {
+            Value::String(text) if self.volatile && text != UNKNOWN => json!("(known)"),
             Value::Number(number) => json!(number.as_f64()),
             Value::Object(members) if self.shown().kind == Kind::Object => members
                 .iter()
@@ -243,6 +249,16 @@ impl Field {
     fn holds_no_blocks(&self, value: &Value) -> bool {
         self.is_block() && self.shown().of.is_some() && (*value == json!([]) || *value == json!({}))
     }
+}
+
+pub(super) fn camel_case(snake: &str) -> String {
+    let mut words = snake.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    first + &words.map(capitalized).collect::<String>()
+}
+
+pub(super) fn capitalized(word: &str) -> String {
+    word[..1].to_uppercase() + &word[1..]
 }
 
 /// Applies a function to each element of an array or object.

@@ -3,6 +3,7 @@
 
 mod aws;
 mod bad_input;
+mod differential;
 mod engine;
 mod functions;
 mod install;

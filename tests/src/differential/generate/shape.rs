@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Fixture, one_in, pick, value};
+use super::{Provider, one_in, pick, value};
 use crate::differential::schema::{Field, Kind, Mode, Nesting};
 
 const MAX_DEPTH: usize = 3;
@@ -44,11 +44,11 @@ impl Trait {
 
 /// Every way to nest containers, outermost first, that a fixture can express. The SDK's maps hold
 /// only scalars.
-pub(super) fn chains(fixture: Fixture) -> Vec<Vec<Kind>> {
+pub(super) fn chains(fixture: Provider) -> Vec<Vec<Kind>> {
     let mut all = vec![Vec::new()];
     let mut next = 0;
     while let Some(chain) = all.get(next).cloned() {
-        let ends = fixture == Fixture::Sdk && chain.last() == Some(&Kind::Map);
+        let ends = fixture == Provider::Sdk && chain.last() == Some(&Kind::Map);
         if chain.len() < MAX_DEPTH && !ends {
             let kinds = [Kind::List, Kind::Set, Kind::Map, Kind::Object];
             all.extend(kinds.map(|kind| [chain.as_slice(), &[kind]].concat()));
@@ -64,9 +64,9 @@ pub(super) struct Shaper<'a> {
 }
 
 impl<'a> Shaper<'a> {
-    pub(super) fn new(fixture: Fixture, rng: &'a mut Rng) -> Self {
+    pub(super) fn new(fixture: Provider, rng: &'a mut Rng) -> Self {
         Self {
-            sdk: fixture == Fixture::Sdk,
+            sdk: fixture == Provider::Sdk,
             rng,
         }
     }
@@ -77,7 +77,7 @@ impl<'a> Shaper<'a> {
         if !self.give_within(&mut resource, quality) {
             let mut label = Field::new(Kind::String);
             self.give(&mut label, quality);
-            resource.fields.insert(LABEL, label);
+            resource.fields.insert(LABEL.into(), label);
         }
         self.add_plan_behaviour(&mut resource);
         let id = Field {
@@ -85,25 +85,29 @@ impl<'a> Shaper<'a> {
             keep: true,
             ..Field::default()
         };
-        resource.fields.insert("id", id);
+        resource.fields.insert("id".into(), id);
         resource
     }
 
     /// An object whose members may be nested at most as richly as `within`.
     fn object(&mut self, chain: &[Kind], within: Option<Nesting>) -> Field {
         let mut object = Field::new(Kind::Object);
-        object.fields.insert(SUBJECT, self.field(chain, within));
         object
             .fields
-            .insert(LABEL, self.sibling(Kind::String, within));
+            .insert(SUBJECT.into(), self.field(chain, within));
+        object
+            .fields
+            .insert(LABEL.into(), self.sibling(Kind::String, within));
         if self.rng.bool() {
             let kind = pick(self.rng, &SCALARS);
-            object.fields.insert("max_age", self.sibling(kind, within));
+            object
+                .fields
+                .insert("max_age".into(), self.sibling(kind, within));
         }
         if self.has_flags(within) && one_in(self.rng, 3) {
             let keep = self.rng.bool();
             object.fields.insert(
-                "arn",
+                "arn".into(),
                 Field {
                     mode: Some(Mode::Computed),
                     keep,
@@ -259,7 +263,7 @@ impl<'a> Shaper<'a> {
                 },
             ),
             3 => {
-                resource.fields.insert("tags", tags.clone());
+                resource.fields.insert("tags".into(), tags.clone());
                 (
                     "tags_all",
                     Field {
@@ -283,6 +287,6 @@ impl<'a> Shaper<'a> {
             }
             _ => return,
         };
-        resource.fields.insert(name, field);
+        resource.fields.insert(name.into(), field);
     }
 }

@@ -24,7 +24,7 @@ impl<'a> Sides<'a> {
         // When noise is all that there is to show, showing it is right.
         let only_noise = rules.is_untouched(self.field, self.prior, self.planned);
         Walk {
-            change: entry.change,
+            entry,
             rules,
             only_noise,
         }
@@ -80,13 +80,13 @@ fn overlooks_changes(field: &Field) -> bool {
 }
 
 /// Follows one entry's path.
-struct Walk {
-    change: Change,
+struct Walk<'a> {
+    entry: &'a Entry,
     rules: Rules,
     only_noise: bool,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn finds_change(&self, at: Sides<'_>, path: &[Segment]) -> bool {
         if at.planned == UNKNOWN || at.new == UNKNOWN {
             return true;
@@ -117,7 +117,7 @@ impl Walk {
                 .filter(|item| *item == element.prior)
                 .count()
         };
-        match self.change {
+        match self.entry.change {
             Change::Add => count(list.planned) > count(list.prior),
             Change::Delete => count(list.planned) < count(list.prior),
             Change::Update => false,
@@ -128,41 +128,54 @@ impl Walk {
     /// one that the plan removes, and the new one must be one that it adds.
     fn in_set(&self, set: Sides<'_>, index: usize, rest: &[Segment]) -> bool {
         let shown = set.descend(set.field.element(), |value| &value[index]);
-        let strict = self.only_noise || contains_unknown(set.new);
-        let kept = |prior: &Value, planned: &Value| match strict {
+        // Noise does not count as a change of an element that the program left as it was.
+        let is_edited = |input: &Value, others: &Value| {
+            let canonical = |element| shown.field.canonical(element);
+            self.entry.in_inputs
+                && !input.is_null()
+                && elements(others)
+                    .iter()
+                    .all(|other| canonical(other) != canonical(input))
+        };
+        let kept = |edited: bool, prior: &Value, planned: &Value| match edited || self.only_noise {
             true => prior == planned,
             false => self.rules.is_untouched(shown.field, prior, planned),
         };
-        // Past the end of the inputs, an index stands for any element of the provider's own.
-        let is_shown = |input: &Value, value: &Value| {
-            input.is_null() || self.rules.derives_from(shown.field, input, value)
-        };
-        let (priors, plans) = (elements(set.prior), elements(set.planned));
-        let mut removed = priors.iter().filter(|prior| {
-            is_shown(shown.old, prior) && !plans.iter().any(|planned| kept(prior, planned))
+        let (old_edited, new_edited) =
+            (is_edited(shown.old, set.new), is_edited(shown.new, set.old));
+
+        let mut removed = self.rules.made_of(set.field, shown.old, set.old, set.prior);
+        removed.retain(|prior| {
+            !elements(set.planned)
+                .iter()
+                .any(|planned| kept(old_edited, prior, planned))
         });
-        let added: Vec<_> = plans
-            .iter()
-            .filter(|planned| {
-                is_shown(shown.new, planned) && !priors.iter().any(|prior| kept(prior, planned))
-            })
-            .collect();
-        match (self.change, rest) {
-            _ if contains_unknown(shown.new) && rest.is_empty() => true,
+        let mut added = self
+            .rules
+            .made_of(set.field, shown.new, set.new, set.planned);
+        added.retain(|planned| {
+            !elements(set.prior)
+                .iter()
+                .any(|prior| kept(new_edited, prior, planned))
+        });
+
+        let differs = |prior, planned| {
+            self.finds_change(
+                Sides {
+                    prior,
+                    planned,
+                    ..shown
+                },
+                rest,
+            )
+        };
+        match (self.entry.change, rest) {
+            (_, []) if contains_unknown(shown.new) => true,
             (Change::Add, []) => !added.is_empty(),
-            (Change::Delete, []) => removed.next().is_some(),
-            _ => removed.any(|prior| {
-                added.iter().any(|planned| {
-                    self.finds_change(
-                        Sides {
-                            prior,
-                            planned,
-                            ..shown
-                        },
-                        rest,
-                    )
-                })
-            }),
+            (Change::Delete, []) => !removed.is_empty(),
+            _ => removed
+                .iter()
+                .any(|prior| added.iter().any(|planned| differs(prior, planned))),
         }
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use self::entries::Sides;
 use self::values::Rules;
-use super::generate::{Case, Fixture};
+use super::case::{Case, Provider};
 use super::outcome::{Action, Actual, Diff, Expected};
 use super::schema::elements;
 
@@ -58,7 +58,7 @@ impl Check {
                 .is_some_and(|actual| schema.canonical(actual) == *expected)
         };
         let rules = Rules {
-            legacy: case.cell.fixture == Fixture::Sdk,
+            legacy: case.provider != Provider::Framework,
         };
         let inputs = [&case.before, &case.after].map(|inputs| schema.tidy(inputs));
         let sides = Sides {

@@ -4,23 +4,26 @@ use serde_json::json;
 
 use super::*;
 use crate::UNKNOWN;
+use crate::differential::generate;
 use crate::differential::outcome::{Change, Entry};
 use crate::differential::schema::{Field, Kind, Mode};
 
 /// A case on the framework whose `rules` are objects with a `port` and a computed `arn`.
 fn case(kind: Kind, before: &[u8], after: &[u8]) -> (Case, Expected) {
     let mut rule = Field::new(Kind::Object);
-    rule.fields.insert("port", Field::new(Kind::Int));
+    rule.fields.insert("port".into(), Field::new(Kind::Int));
     rule.fields.insert(
-        "arn",
+        "arn".into(),
         Field {
             mode: Some(Mode::Computed),
             ..Field::default()
         },
     );
     let mut schema = Field::new(Kind::Object);
-    schema.fields.insert("rule", Field::collection(kind, rule));
-    schema.fields.insert("note", Field::default());
+    schema
+        .fields
+        .insert("rule".into(), Field::collection(kind, rule));
+    schema.fields.insert("note".into(), Field::default());
 
     let value = |ports: &[u8], arn: Value| {
         let rules: Value = ports
@@ -43,7 +46,7 @@ fn case(kind: Kind, before: &[u8], after: &[u8]) -> (Case, Expected) {
             schema,
             before,
             after,
-            ..Case::generate(0, 1)
+            ..generate::case(0, 1)
         },
         expected,
     )

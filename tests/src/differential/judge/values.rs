@@ -38,8 +38,35 @@ impl Rules {
         }
     }
 
+    /// The elements of a set's `values` that the provider may have made of one of its `inputs`.
+    ///
+    /// If none fits, because the provider rewrote the input or there is none, the candidates are
+    /// those that no input accounts for.
+    pub(super) fn made_of<'a>(
+        self,
+        set: &Field,
+        input: &Value,
+        inputs: &Value,
+        values: &'a Value,
+    ) -> Vec<&'a Value> {
+        let element = set.element();
+        let fits = |input: &Value, value: &Value| match set.hash_by {
+            _ if input.is_null() => false,
+            Some(key) => self.derives_from(&element.fields[key], &input[key], &value[key]),
+            None => self.derives_from(element, input, value),
+        };
+        let values = elements(values).iter();
+        if values.clone().any(|value| fits(input, value)) {
+            values.filter(|value| fits(input, value)).collect()
+        } else {
+            values
+                .filter(|value| !elements(inputs).iter().any(|other| fits(other, value)))
+                .collect()
+        }
+    }
+
     /// Whether `value` could be what a provider made of `input`: it has all that the input sets.
-    pub(super) fn derives_from(self, field: &Field, input: &Value, value: &Value) -> bool {
+    fn derives_from(self, field: &Field, input: &Value, value: &Value) -> bool {
         match (input, value) {
             _ if input == UNKNOWN || value == UNKNOWN => true,
             (Value::Null, _) => {

@@ -5,11 +5,11 @@ mod engine;
 mod resource;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::resource::{Resource, State};
 use super::batch::Batch;
-use super::generate::{Case, default_tags};
+use super::case::Case;
 use super::outcome::{Action, Actual, Diff};
 use crate::{Client, Package, Plugin, reveal};
 
@@ -38,12 +38,12 @@ type Stage = fn(&mut Trial<'_>, &Resource<'_>) -> Result<()>;
 
 /// What a plugin does with each of `cases`. The objects are made by one process and changed by
 /// another, so nothing but the stored state passes between the two.
-pub(super) fn exercise(
+pub(super) fn exercise<'a>(
     contender: Contender,
     batch: &Batch,
-    cases: &[&Case],
+    cases: impl Iterator<Item = &'a Case>,
 ) -> Result<Vec<Actual>> {
-    let mut sandbox = batch.sandbox();
+    let (mut sandbox, settings) = batch.prepare();
     let plugin = if contender == Contender::Ferrospan {
         Plugin::Ferrospan
     } else {
@@ -52,17 +52,21 @@ pub(super) fn exercise(
     if contender == Contender::GoAccurate {
         sandbox.set_env("PULUMI_TF_BRIDGE_ACCURATE_PF_BRIDGE_PREVIEW", "true");
     }
-    let package = Package::local(&batch.provider, &[]);
-    let mut trials: Vec<_> = cases.iter().map(|case| Trial::new(case)).collect();
+    let types: Vec<_> = batch.cases.iter().map(Case::type_name).collect();
+    let types: Vec<_> = types.iter().map(String::as_str).collect();
+    let package = Package::local(&batch.executable()?, &types);
+    let mut trials: Vec<_> = cases.map(Trial::new).collect();
     let stages: [Stage; 2] = [
         |trial, resource| trial.create(resource),
-        |trial, resource| trial.change(resource),
+        |trial, resource| {
+            // The next plugin needs the object's name.
+            trial.change(resource).and(resource.delete(&trial.state))
+        },
     ];
 
-    for (stage, tags) in stages.into_iter().zip(default_tags()) {
+    for (stage, settings) in stages.into_iter().zip(&settings) {
         let start = || {
-            let client =
-                Client::configured(plugin, &sandbox, &package, &json!({"defaultTags": tags}));
+            let client = Client::configured(plugin, &sandbox, &package, settings);
             engine::attach(&client).map(|()| client)
         };
         let mut client = start()?;

@@ -5,7 +5,8 @@ use ferrospan_proto::pulumirpc as rpc;
 use prost_types::Struct;
 use serde_json::{Value, json};
 
-use crate::differential::generate::Case;
+use crate::differential::case::Case;
+use crate::differential::schema::{camel_case, capitalized};
 use crate::{Client, Plugin, from_struct, reveal, to_struct};
 
 /// A resource as the engine stores it.
@@ -39,7 +40,8 @@ macro_rules! request {
 
 impl<'a> Resource<'a> {
     pub(super) fn new(client: &'a Client, plugin: Plugin, case: &'a Case) -> Self {
-        let token = format!("{}:index/case{1}:Case{1}", case.cell.fixture, case.number);
+        let module = camel_case(&case.short_type);
+        let token = format!("{}:index/{module}:{}", case.provider, capitalized(&module));
         let urn = Client::urn(&token, "it");
         Self {
             client,
@@ -55,7 +57,7 @@ impl<'a> Resource<'a> {
         let mut object = reveal(&state.outputs);
         if let Value::Object(members) = &mut object {
             members.retain(|key, _| !key.starts_with("__"));
-            if let Some(id) = members.remove(&format!("{}Id", self.case.name())) {
+            if let Some(id) = members.remove(&(camel_case(&self.case.short_type) + "Id")) {
                 members.insert("id".into(), id);
             }
         }

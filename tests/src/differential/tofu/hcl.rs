@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::UNKNOWN;
-use crate::differential::generate::{Case, Fixture};
+use crate::differential::case::{Case, Provider};
 use crate::differential::schema::{Field, Kind, Mode, elements};
 
 /// An expression of no particular type that is unknown while its resource is only planned.
@@ -12,25 +12,44 @@ const UNKNOWN_EXPRESSION: &str = "jsondecode(terraform_data.later.id)";
 /// The resource behind every unknown.
 pub(super) const SOURCE_OF_UNKNOWNS: &str = "resource \"terraform_data\" \"later\" {}\n";
 
-pub(super) fn address(fixture: Fixture) -> String {
-    format!("ferrospan.test/fixtures/{fixture}")
+/// A development override stands behind this address, so nothing asks its host.
+pub(super) fn address(provider: Provider) -> String {
+    format!("ferrospan.test/local/{provider}")
 }
 
-pub(super) fn provider(fixture: Fixture, default_tags: &Value) -> String {
-    let source = address(fixture);
+pub(super) fn provider(provider: Provider, settings: &Value) -> String {
+    let setting = |(name, value): (&String, &Value)| match name.as_str() {
+        "defaultTags" if provider == Provider::Aws => {
+            format!("default_tags {{\ntags = {}\n}}\n", value[0]["tags"])
+        }
+        _ => format!("{} = {value}\n", snake_case(name)),
+    };
+    let settings: String = settings
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(setting)
+        .collect();
+    let source = address(provider);
     format!(
-        "terraform {{\nrequired_providers {{\n{fixture} = {{ source = \"{source}\" }}\n}}\n}}\n\
-         provider \"{fixture}\" {{\ndefault_tags = {default_tags}\n}}\n"
+        "terraform {{\nrequired_providers {{\n{provider} = {{ source = \"{source}\" }}\n}}\n}}\n\
+         provider \"{provider}\" {{\n{settings}}}\n"
     )
+}
+
+fn snake_case(camel: &str) -> String {
+    let letter = |c: char| {
+        c.is_uppercase()
+            .then_some('_')
+            .into_iter()
+            .chain(c.to_lowercase())
+    };
+    camel.chars().flat_map(letter).collect()
 }
 
 pub(super) fn resource(case: &Case, config: &Value) -> String {
-    let body = body(&case.schema, config);
-    format!(
-        "resource \"{}_{}\" \"it\" {{\n{body}}}\n",
-        case.cell.fixture,
-        case.name()
-    )
+    let (kind, body) = (case.type_name(), body(&case.schema, config));
+    format!("resource \"{kind}\" \"case{}\" {{\n{body}}}\n", case.number)
 }
 
 fn body(object: &Field, value: &Value) -> String {

@@ -2,37 +2,42 @@
 
 mod hcl;
 mod plan;
+mod schema;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Output;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::batch::Batch;
-use super::generate::{Case, default_tags};
+use super::case::{Case, Provider};
 use super::outcome::Expected;
-use super::schema::elements;
-use crate::Sandbox;
+use super::schema::{Field, elements};
+use crate::{Sandbox, tools};
 
 const STATE: &str = "project/terraform.tfstate";
 const PLAN: &str = "saved.plan";
 
 /// What OpenTofu did with each case, or the error with which it gave the case up.
-pub(super) fn consult(tofu: &Path, batch: &Batch) -> Result<Vec<Result<Expected, String>>> {
-    let [old_tags, new_tags] = default_tags();
-    let mut run = Run::new(tofu, batch)?;
+pub(super) fn consult(batch: &Batch) -> Result<Vec<Result<Expected, String>>> {
+    let (sandbox, [old, new]) = batch.prepare();
+    let mut run = Run::new(batch, sandbox)?;
 
     // Pulumi does not refresh unless asked, and its `up` plans anew once every input is known.
-    run.configure(&old_tags, "", |case| &case.before)?;
+    run.configure(&old, "", |case| &case.before)?;
     let created = run.apply()?;
-    run.configure(&new_tags, hcl::SOURCE_OF_UNKNOWNS, |case| &case.after)?;
+    run.configure(&new, hcl::SOURCE_OF_UNKNOWNS, |case| &case.after)?;
     let previewed = run.plan("-refresh=false")?;
-    run.configure(&new_tags, "", |case| &case.resolved)?;
+    run.configure(&new, "", |case| &case.resolved)?;
     let applied = run.apply()?;
     let next = run.plan("-refresh=true")?;
+    if batch.provider == Provider::Aws {
+        // The plugins need the names of these objects.
+        run.output(&["destroy", "-auto-approve", "-refresh=false"])?;
+    }
 
     let expected = |case: &Case| -> Result<_> {
         if let Some(error) = run.refused.get(&case.number) {
@@ -58,22 +63,37 @@ pub(super) fn consult(tofu: &Path, batch: &Batch) -> Result<Vec<Result<Expected,
     batch.cases.iter().map(expected).collect()
 }
 
+/// The schema of each of a provider's resource types.
+pub(super) fn schemas(provider: Provider) -> Result<BTreeMap<String, Field>> {
+    let batch = Batch {
+        provider,
+        cases: Vec::new(),
+        default_tags: Batch::changing_tags(),
+    };
+    let (sandbox, [settings, _]) = batch.prepare();
+    let run = Run::new(&batch, sandbox)?;
+    run.configure(&settings, "", |case| &case.before)?;
+    let all: Value = crate::json::parse(&run.output(&["providers", "schema", "-json"])?);
+    let resources =
+        schema::entries(&all["provider_schemas"][hcl::address(provider)]["resource_schemas"]);
+    Ok(resources
+        .map(|(name, json)| (name, schema::block(&json["block"])))
+        .collect())
+}
+
 /// A working directory with one file for each case, so that an error's place names its case.
 struct Run<'a> {
-    tofu: &'a Path,
+    tofu: PathBuf,
     batch: &'a Batch,
     sandbox: Sandbox,
     refused: BTreeMap<usize, String>,
 }
 
 impl<'a> Run<'a> {
-    fn new(tofu: &'a Path, batch: &'a Batch) -> Result<Self> {
-        let mut sandbox = batch.sandbox();
-        let binaries = batch
-            .provider
-            .parent()
-            .context("the fixture has no folder")?;
-        let (address, binaries) = (hcl::address(batch.fixture), binaries.display());
+    fn new(batch: &'a Batch, mut sandbox: Sandbox) -> Result<Self> {
+        let (tofu, executable) = (tools::TOFU.path()?, batch.executable()?);
+        let binaries = executable.parent().context("the provider has no folder")?;
+        let (address, binaries) = (hcl::address(batch.provider), binaries.display());
         let config = format!(
             "provider_installation {{\ndev_overrides {{\n\"{address}\" = \"{binaries}\"\n}}\n}}\n"
         );
@@ -88,10 +108,15 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn configure(&self, tags: &Value, extra: &str, config: impl Fn(&Case) -> &Value) -> Result<()> {
+    fn configure(
+        &self,
+        settings: &Value,
+        extra: &str,
+        config: impl Fn(&Case) -> &Value,
+    ) -> Result<()> {
         fs_err::write(
             self.sandbox.path("project/main.tf"),
-            hcl::provider(self.batch.fixture, tags) + extra,
+            hcl::provider(self.batch.provider, settings) + extra,
         )?;
         for case in self
             .batch
@@ -121,16 +146,8 @@ impl<'a> Run<'a> {
     /// The planned change of each case.
     fn plan(&mut self, refresh: &str) -> Result<BTreeMap<usize, Value>> {
         self.save_plan(refresh)?;
-        let output = self.run(&["show", "-json", PLAN])?;
-        ensure!(
-            output.status.success(),
-            "tofu show failed: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        Ok(by_case(
-            &serde_json::from_slice::<Value>(&output.stdout)?["resource_changes"],
-            "/change",
-        ))
+        let plan: Value = serde_json::from_str(&self.output(&["show", "-json", PLAN])?)?;
+        Ok(by_case(&plan["resource_changes"], "/change"))
     }
 
     fn save_plan(&mut self, refresh: &str) -> Result<()> {
@@ -200,9 +217,24 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// What a command that must succeed prints.
+    fn output(&self, arguments: &[&str]) -> Result<String> {
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.run(arguments)?;
+        ensure!(
+            status.success(),
+            "tofu {arguments:?} failed: {}",
+            String::from_utf8_lossy(&stderr)
+        );
+        Ok(String::from_utf8(stdout)?)
+    }
+
     fn run(&self, arguments: &[&str]) -> Result<Output> {
         self.sandbox
-            .command(self.tofu)
+            .command(&self.tofu)
             .args(arguments)
             .output()
             .context("cannot run tofu")
@@ -216,7 +248,7 @@ fn by_case(resources: &Value, pointer: &str) -> BTreeMap<usize, Value> {
 }
 
 fn case_of(resource: &Value) -> Option<usize> {
-    case_number(resource["type"].as_str()?)
+    case_number(resource["name"].as_str()?)
 }
 
 /// The number of the first case that a text names.
