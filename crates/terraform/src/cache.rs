@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use crate::schema::index::Index;
 use crate::{Diagnostic, Kind, Value};
 
-const SCHEMAS: &str = "schemas-v1";
+pub(crate) const SCHEMAS: &str = "schemas-v1";
 const VALIDATIONS: &str = "validations-v1";
 const SECRET_SIZE: usize = 32;
 

@@ -56,7 +56,8 @@ impl Options {
     }
 
     fn file_fingerprint(&self) -> std::io::Result<String> {
-        let path = self.executable.canonicalize()?;
+        // Links are not resolved, since one program may act as several by the name that it is given.
+        let path = std::path::absolute(&self.executable)?;
         let metadata = path.metadata()?;
         Ok(format!(
             "{path:?} {} {:?}",

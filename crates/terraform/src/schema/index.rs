@@ -280,6 +280,15 @@ mod tests {
         );
     }
 
+    /// The directory does not describe itself, so another layout would be misread and not refused.
+    #[test]
+    fn the_layout_changes_only_with_the_cache_folders_version() {
+        assert_eq!(
+            (crate::cache::SCHEMAS, crc32fast::hash(&sample())),
+            ("schemas-v1", 1_743_362_990)
+        );
+    }
+
     #[test]
     fn damage_to_any_byte_is_noticed() {
         let folder = tempfile::tempdir().unwrap();
