@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod asset;
+mod dependency;
 mod encoding;
 mod error;
 mod path;
@@ -11,13 +12,13 @@ mod value;
 mod wrapper;
 
 pub use asset::{Archive, ArchiveEntry, ArchiveSource, Asset, AssetSource};
-pub use encoding::MAX_DEPTH;
 #[cfg(feature = "proto")]
 pub use encoding::proto;
+pub use encoding::{MAX_DEPTH, UNKNOWN_STRING};
 pub use error::Error;
 pub use path::{ParsePathError, Path, Segment};
 pub use reference::{ResourceId, ResourceReference};
-pub use typed::{from_value, to_value};
+pub use typed::{from_exposed, from_value, to_value};
 pub use urn::{ParseUrnError, Urn};
 pub use value::{Map, Value};
 pub use wrapper::{Output, Secret};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use ferrospan_property::Urn;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Engine, Handshake, LogEntry, Result, Severity};
+use crate::engine::no_packages;
+use crate::{Engine, Handshake, LogEntry, Monitor, Package, PackageSpec, Result, Severity};
 
 /// One call's way to the engine. It is cheap to clone, and a clone may outlive the call.
 ///
@@ -14,6 +15,7 @@ use crate::{Engine, Handshake, LogEntry, Result, Severity};
 pub struct Context {
     engine: Option<Arc<dyn Engine>>,
     handshake: Option<Arc<Handshake>>,
+    monitor: Option<Arc<dyn Monitor>>,
     urn: Option<Urn>,
     cancellation: CancellationToken,
 }
@@ -30,6 +32,13 @@ impl Context {
     #[must_use]
     pub fn with_handshake(mut self, handshake: impl Into<Arc<Handshake>>) -> Self {
         self.handshake = Some(handshake.into());
+        self
+    }
+
+    /// Lets components register resources with `monitor`.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Arc<dyn Monitor>) -> Self {
+        self.monitor = Some(monitor);
         self
     }
 
@@ -50,6 +59,11 @@ impl Context {
     /// What the engine said about itself, unless it is too old to make a handshake.
     pub fn handshake(&self) -> Option<&Handshake> {
         self.handshake.as_deref()
+    }
+
+    /// The running deployment, which only `construct` and `call` are given.
+    pub fn monitor(&self) -> Option<&Arc<dyn Monitor>> {
+        self.monitor.as_ref()
     }
 
     /// The resource that this call is about.
@@ -81,6 +95,21 @@ impl Context {
             Some(engine) => engine.require_version(range).await,
             None => Ok(()),
         }
+    }
+
+    /// The whole schema of another package, as JSON. It needs Pulumi 3.248.
+    ///
+    /// The engine may download and start the plugin, so ask once. Never ask during the handshake.
+    pub async fn load_schema(&self, package: Package) -> Result<String> {
+        let engine = self.engine.as_ref().ok_or_else(no_packages)?;
+        engine.load_schema(package).await
+    }
+
+    /// The plugin and parameter behind a project's declaration of a package. The cautions of
+    /// [`load_schema`](Self::load_schema) apply.
+    pub async fn resolve_package(&self, spec: PackageSpec) -> Result<Package> {
+        let engine = self.engine.as_ref().ok_or_else(no_packages)?;
+        engine.resolve_package(spec).await
     }
 
     /// Shows a message if the user asked for debug output.

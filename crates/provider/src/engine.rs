@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 use ferrospan_property::Urn;
 
-use crate::Result;
+use crate::{Error, Package, PackageSpec, Result};
 
 /// What a [`Context`](crate::Context) asks of the engine. A test implements it to see a provider's
 /// messages.
@@ -17,6 +17,22 @@ pub trait Engine: Send + Sync + 'static {
         let _ = range;
         Ok(())
     }
+
+    /// Returns another package's schema, as JSON. The default knows no packages.
+    async fn load_schema(&self, package: Package) -> Result<String> {
+        let _ = package;
+        Err(no_packages())
+    }
+
+    /// Finds the plugin and parameter behind `spec`. The default knows no packages.
+    async fn resolve_package(&self, spec: PackageSpec) -> Result<Package> {
+        let _ = spec;
+        Err(no_packages())
+    }
+}
+
+pub(crate) fn no_packages() -> Error {
+    Error::failed_precondition("there is no engine to ask about other packages")
 }
 
 /// How much a [`LogEntry`] matters.

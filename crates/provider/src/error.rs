@@ -169,3 +169,15 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<ferrospan_transforms::Error> for Error {
+    fn from(error: ferrospan_transforms::Error) -> Self {
+        Self::failed(error)
+    }
+}
+
+impl From<Error> for ferrospan_transforms::Error {
+    fn from(error: Error) -> Self {
+        Self::new(error)
+    }
+}

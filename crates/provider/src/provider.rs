@@ -146,8 +146,19 @@ pub trait Provider: Send + Sync + 'static {
         Err(unsupported("invoke", &request.token))
     }
 
-    /// Runs a method of a resource. Arguments may be unknown in a preview. Unimplemented by
-    /// default.
+    /// Builds a component, by registering it, its children and its outputs with
+    /// [`Context::monitor`]. Unimplemented by default; [`Components`](crate::Components) implements
+    /// it for you.
+    async fn construct(
+        &self,
+        context: &Context,
+        request: ConstructRequest,
+    ) -> Result<ConstructResponse> {
+        Err(unsupported("construct", request.urn.type_token()))
+    }
+
+    /// Runs a method of a resource, which may use [`Context::monitor`]. Arguments may be unknown in
+    /// a preview. Unimplemented by default.
     async fn call(&self, context: &Context, request: CallRequest) -> Result<CallResponse> {
         Err(unsupported("call", &request.token))
     }
@@ -188,6 +199,6 @@ pub trait Provider: Send + Sync + 'static {
     async fn shutdown(&self) {}
 }
 
-fn unsupported(verb: &str, token: &str) -> Error {
+pub(crate) fn unsupported(verb: &str, token: &str) -> Error {
     Error::unimplemented(format!("this provider cannot {verb} {token}"))
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use ferrospan_property::Map;
 
-use crate::transform::Sealed;
+use crate::wire::Received;
 use crate::{ProviderReference, Subject};
 
 /// A call of a function, such as a data source, whose provider is yet to be chosen.
@@ -17,6 +17,7 @@ pub struct Invocation {
     /// The options.
     pub options: InvokeOptions,
     pub(crate) token: String,
+    pub(crate) received: Received,
 }
 
 impl Invocation {
@@ -26,6 +27,7 @@ impl Invocation {
             args,
             options: InvokeOptions::default(),
             token: token.into(),
+            received: Received::default(),
         }
     }
 
@@ -36,12 +38,6 @@ impl Invocation {
 }
 
 impl Subject for Invocation {}
-
-impl Sealed for Invocation {
-    fn describe(&self) -> String {
-        format!("the function {}", self.token)
-    }
-}
 
 /// Which provider answers an [`Invocation`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 use ferrospan_property::{Map, Urn};
 
-use crate::transform::Sealed;
+use crate::wire::Received;
 use crate::{ResourceOptions, Subject};
 
 /// A resource that is about to be registered, as the previous transform left it.
@@ -17,6 +17,7 @@ pub struct Registration<P = Map> {
     pub(crate) name: String,
     pub(crate) custom: bool,
     pub(crate) parent: Option<Urn>,
+    pub(crate) received: Received,
 }
 
 impl Registration {
@@ -29,6 +30,7 @@ impl Registration {
             name: name.into(),
             custom: true,
             parent: None,
+            received: Received::default(),
         }
     }
 
@@ -79,12 +81,20 @@ impl<P> Registration<P> {
     pub fn urn(&self) -> Option<Urn> {
         Some(self.parent()?.child(&self.type_token, &self.name))
     }
+
+    /// The same resource with other properties, and the properties that it had.
+    pub(crate) fn replace_properties<Q>(self, properties: Q) -> (Registration<Q>, P) {
+        let replaced = Registration {
+            properties,
+            options: self.options,
+            type_token: self.type_token,
+            name: self.name,
+            custom: self.custom,
+            parent: self.parent,
+            received: self.received,
+        };
+        (replaced, self.properties)
+    }
 }
 
 impl Subject for Registration {}
-
-impl Sealed for Registration {
-    fn describe(&self) -> String {
-        format!("the resource {:?} ({})", self.name, self.type_token)
-    }
-}

@@ -53,6 +53,15 @@ pub trait Subject: Sealed {}
 pub trait Sealed: Clone + Send + Sync + 'static {
     /// The subject as an error names it.
     fn describe(&self) -> String;
+
+    fn decode_request(request: Vec<u8>) -> Result<Self>;
+
+    fn encode_request(&self) -> Result<Vec<u8>>;
+
+    /// The response that turns this subject into `after`.
+    fn encode_response(&self, after: &Self) -> Result<Vec<u8>>;
+
+    fn apply_response(self, response: Vec<u8>) -> Result<Self>;
 }
 
 /// Gives `transform` a name for errors, which a closure otherwise takes from its function.

@@ -10,6 +10,7 @@ use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 pub(crate) use json::as_integer;
+pub use signature::UNKNOWN as UNKNOWN_STRING;
 pub(crate) use signature::refuse_signature_key;
 
 use crate::{Error, Map, Value};

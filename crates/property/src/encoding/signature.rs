@@ -20,8 +20,8 @@ const RESOURCE: &str = "5cf8f73096256a8f31e491e813e4eb8e";
 const OUTPUT: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
 const BYTES: &str = "803fd3297a5875dc03ca845dda5d2a98";
 
-/// The unknown string, which the engine accepts for an unknown of any type.
-pub(super) const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+/// How Pulumi spells an unknown string. The engine accepts it for an unknown of any type.
+pub const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 const UNKNOWNS: [&str; 7] = [
     UNKNOWN,

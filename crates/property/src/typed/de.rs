@@ -1,10 +1,12 @@
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
 use serde::de::{self, DeserializeSeed, Expected, Unexpected, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 
 use super::VALUE_NEWTYPE;
+use super::blank::Blank;
 use crate::encoding::as_integer;
 use crate::{Error, Map, Value};
 
@@ -15,7 +17,57 @@ use crate::{Error, Map, Value};
 /// purpose, use [`Value::strip_secrets`] first. `#[serde(flatten)]` and untagged enums hide their
 /// fields' types, and so take plain values only.
 pub fn from_value<'a, T: Deserialize<'a>>(value: &'a Value) -> Result<T, Error> {
-    T::deserialize(Reader(value))
+    Mode::Strict.read(PhantomData, value)
+}
+
+/// As [`from_value`], but a field of any type sees through secrets and outputs, and holds a
+/// stand-in for an unknown: zero, empty, or the first variant. A [`Value`] field takes what is there.
+///
+/// The `T` has lost those marks, so it is for the caller to carry them over to what it derives.
+pub fn from_exposed<'a, T: Deserialize<'a>>(value: &'a Value) -> Result<T, Error> {
+    Mode::Exposed.read(PhantomData, value)
+}
+
+#[derive(Clone, Copy)]
+enum Mode {
+    Strict,
+    Exposed,
+}
+
+impl Mode {
+    fn read<'de, S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+        value: &'de Value,
+    ) -> Result<S::Value, Error> {
+        let seen = match self {
+            Self::Strict => value,
+            Self::Exposed if value.is_unknown() => return seed.deserialize(Blank(Some(value))),
+            Self::Exposed => value.exposed(),
+        };
+        let read = seed.deserialize(Reader {
+            value,
+            seen,
+            mode: self,
+        });
+        read.map_err(|error| {
+            if value.is_secret() {
+                error.opaque()
+            } else {
+                error
+            }
+        })
+    }
+}
+
+/// Hands `value` whole to the visitor of a [`Value`] field.
+pub(super) fn visit_value<'de, V: Visitor<'de>>(
+    value: &Value,
+    visitor: V,
+) -> Result<V::Value, Error> {
+    visitor
+        .visit_newtype_struct(value.to_json()?)
+        .map_err(Error::new)
 }
 
 /// serde's own messages quote the value, which may be a secret that arrived unwrapped.
@@ -48,13 +100,18 @@ impl de::Error for Error {
     }
 }
 
-struct Reader<'a>(&'a Value);
+struct Reader<'a> {
+    value: &'a Value,
+    /// What a field of any type but [`Value`] sees of it.
+    seen: &'a Value,
+    mode: Mode,
+}
 
 impl<'de> de::Deserializer<'de> for Reader<'de> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0 {
+        match self.seen {
             Value::Null => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(*value),
             Value::Number(number) => match as_integer(*number) {
@@ -63,8 +120,8 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
             },
             Value::String(text) => visitor.visit_borrowed_str(text),
             Value::Bytes(bytes) => visitor.visit_borrowed_bytes(bytes),
-            Value::Array(items) => read_array(items, visitor),
-            Value::Object(map) => visitor.visit_map(Members::new(map)),
+            Value::Array(items) => read_array(items, self.mode, visitor),
+            Value::Object(map) => visitor.visit_map(Members::new(map, self.mode)),
             special => {
                 let found = Unexpected::Other(special.kind());
                 Err(de::Error::invalid_type(found, &visitor))
@@ -73,7 +130,7 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0 {
+        match self.seen {
             Value::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
         }
@@ -85,8 +142,7 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         if name == VALUE_NEWTYPE {
-            let json = self.0.to_json()?;
-            return visitor.visit_newtype_struct(json).map_err(Error::new);
+            return visit_value(self.value, visitor);
         }
         visitor.visit_newtype_struct(self)
     }
@@ -97,10 +153,10 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        match self.0 {
+        match self.seen {
             Value::String(variant) => visitor.visit_enum(BorrowedStrDeserializer::new(variant)),
             Value::Object(map) if map.len() == 1 => {
-                visitor.visit_enum(MapAccessDeserializer::new(Members::new(map)))
+                visitor.visit_enum(MapAccessDeserializer::new(Members::new(map, self.mode)))
             }
             _ => self.deserialize_any(visitor),
         }
@@ -116,8 +172,16 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
     }
 }
 
-fn read_array<'de, V: Visitor<'de>>(items: &'de [Value], visitor: V) -> Result<V::Value, Error> {
-    let mut elements = Elements { items, next: 0 };
+fn read_array<'de, V: Visitor<'de>>(
+    items: &'de [Value],
+    mode: Mode,
+    visitor: V,
+) -> Result<V::Value, Error> {
+    let mut elements = Elements {
+        items,
+        next: 0,
+        mode,
+    };
     let read = visitor.visit_seq(&mut elements)?;
     if elements.next < items.len() {
         let (expected, found) = (elements.next, items.len());
@@ -130,6 +194,7 @@ fn read_array<'de, V: Visitor<'de>>(items: &'de [Value], visitor: V) -> Result<V
 struct Elements<'a> {
     items: &'a [Value],
     next: usize,
+    mode: Mode,
 }
 
 impl<'de> de::SeqAccess<'de> for Elements<'de> {
@@ -144,7 +209,7 @@ impl<'de> de::SeqAccess<'de> for Elements<'de> {
             return Ok(None);
         };
         self.next += 1;
-        let element = seed.deserialize(Reader(item));
+        let element = self.mode.read(seed, item);
         element.map(Some).map_err(|error| error.under(index))
     }
 }
@@ -152,13 +217,15 @@ impl<'de> de::SeqAccess<'de> for Elements<'de> {
 struct Members<'a> {
     rest: std::collections::btree_map::Iter<'a, String, Value>,
     current: Option<(&'a String, &'a Value)>,
+    mode: Mode,
 }
 
 impl<'a> Members<'a> {
-    fn new(map: &'a Map) -> Self {
+    fn new(map: &'a Map, mode: Mode) -> Self {
         Self {
             rest: map.iter(),
             current: None,
+            mode,
         }
     }
 }
@@ -180,7 +247,7 @@ impl<'de> de::MapAccess<'de> for Members<'de> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         let early = || Error::new("a member's value was asked for before its key");
         let (key, value) = self.current.take().ok_or_else(early)?;
-        let member = seed.deserialize(Reader(value));
+        let member = self.mode.read(seed, value);
         member.map_err(|error| error.under(key.as_str()))
     }
 }

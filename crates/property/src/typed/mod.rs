@@ -1,5 +1,6 @@
 //! serde: users' types to and from [`Value`], and this crate's types to and from any format.
 
+mod blank;
 mod de;
 mod ser;
 
@@ -9,7 +10,7 @@ use serde::de::{Error as _, Visitor};
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use de::from_value;
+pub use de::{from_exposed, from_value};
 pub use ser::to_value;
 
 use crate::{Path, Urn, Value};

@@ -3,12 +3,14 @@
 //! Each has a constructor for what it cannot do without, and public fields for the rest.
 
 mod check;
+mod construct;
 mod diff;
 mod function;
 mod package;
 mod resource;
 
 pub use check::{Autonaming, CheckFailure, CheckRequest, CheckResponse};
+pub use construct::{ConstructRequest, ConstructResponse};
 pub use diff::{Changes, DiffRequest, DiffResponse};
 pub use function::{CallRequest, CallResponse, InvokeRequest, InvokeResponse};
 pub use package::{

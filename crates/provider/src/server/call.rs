@@ -35,8 +35,8 @@ macro_rules! methods {
 
 methods! {
     Handshake, Attach, GetPluginInfo, Parameterize, GetSchema, GetMapping, GetMappings,
-    CheckConfig, DiffConfig, Configure, Check, Diff, Create, Read, Update, Delete, Invoke, Call,
-    Cancel
+    CheckConfig, DiffConfig, Configure, Check, Diff, Create, Read, Update, Delete, Invoke,
+    Construct, Call, Cancel
 }
 
 impl Method {

@@ -8,6 +8,8 @@ use prost::bytes::Bytes;
 
 use super::call::{Call, Method};
 use super::engine::RemoteEngine;
+use super::monitor::RemoteMonitor;
+use super::wire::component::{self, Caller};
 use super::wire::{reply, request};
 use crate::{Context, HandshakeResponse, Provider, Result};
 
@@ -89,7 +91,8 @@ impl Dispatcher {
             Method::Invoke => {
                 reply::invoke(provider.invoke(&context, request::invoke(body)?).await?)
             }
-            Method::Call => reply::call(provider.call(&context, request::call(body)?).await?),
+            Method::Construct => self.construct(context, body).await,
+            Method::Call => self.call(context, body).await,
             Method::Cancel => {
                 provider.cancel(&context).await;
                 Ok(EMPTY)
@@ -99,8 +102,9 @@ impl Dispatcher {
 
     async fn handshake(&self, stale: &Context, body: Bytes) -> Result<Vec<u8>> {
         let (address, handshake) = request::handshake(body)?;
+        self.amend_context(|context| context.with_handshake(handshake));
         self.attach(&address)?;
-        let context = self.amend_context(|context| context.with_handshake(handshake));
+        let context = self.session().context.clone();
         let context = context.with_cancellation(stale.cancellation_token());
         let accepted = self.provider.handshake(&context).await?;
         self.session().accepted = accepted;
@@ -147,22 +151,44 @@ impl Dispatcher {
         reply::update(self.provider.update(&context, request).await?, &id, preview)
     }
 
+    async fn construct(&self, context: Context, body: Bytes) -> Result<Vec<u8>> {
+        let (request, caller) = component::construct(body)?;
+        let context = in_deployment(context, &caller, request.preview)?;
+        let context = context.with_urn(request.urn.clone());
+        caller.construct_reply(self.provider.construct(&context, request).await?)
+    }
+
+    async fn call(&self, context: Context, body: Bytes) -> Result<Vec<u8>> {
+        let as_outputs = self.session().accepted.accepts_outputs;
+        let (request, caller) = component::call(body, as_outputs)?;
+        let context = in_deployment(context, &caller, request.preview)?;
+        caller.call_reply(self.provider.call(&context, request).await?)
+    }
+
     /// Sends later calls' messages to the engine at `address`, unless that is empty.
     fn attach(&self, address: &str) -> Result<()> {
         if !address.is_empty() {
-            let engine = Arc::new(RemoteEngine::new(address)?);
+            let handshake = self.session().context.handshake().cloned();
+            let engine = Arc::new(RemoteEngine::new(address, handshake.unwrap_or_default())?);
             self.amend_context(|context| context.with_engine(engine));
         }
         Ok(())
     }
 
-    fn amend_context(&self, amend: impl FnOnce(Context) -> Context) -> Context {
+    fn amend_context(&self, amend: impl FnOnce(Context) -> Context) {
         let mut session = self.session();
         session.context = amend(session.context.clone());
-        session.context.clone()
     }
 
     fn session(&self) -> MutexGuard<'_, Session> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Gives `context` the caller's resource monitor, if it has one.
+fn in_deployment(context: Context, caller: &Caller, preview: bool) -> Result<Context> {
+    Ok(match caller.monitor_address.as_str() {
+        "" => context,
+        address => context.with_monitor(Arc::new(RemoteMonitor::new(address, preview)?)),
+    })
 }

@@ -7,28 +7,42 @@ use async_trait::async_trait;
 use ferrospan_proto::pulumirpc::engine_client::EngineClient;
 use ferrospan_proto::pulumirpc::{LogRequest, LogSeverity, RequirePulumiVersionRequest};
 use tokio::net::TcpStream;
-use tonic::Code;
 use tonic::transport::{Channel, Endpoint};
+use tonic::{Code, Status};
 
+use super::loader;
 use crate::context::log_to_stderr;
-use crate::{Engine, Error, LogEntry, Result, Severity};
+use crate::{Engine, Error, Handshake, LogEntry, Package, PackageSpec, Result, Severity};
 
 /// A stuck engine must not hold up an operation that only wanted to log.
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
 
-pub(super) struct RemoteEngine(EngineClient<Channel>);
+pub(super) struct RemoteEngine {
+    client: EngineClient<Channel>,
+    handshake: Handshake,
+}
 
 impl RemoteEngine {
     /// Connects on first use, which most short-lived processes never reach.
-    pub(super) fn new(address: &str) -> Result<Self> {
-        let endpoint = Endpoint::from_shared(format!("http://{address}")).map_err(|_| {
-            Error::invalid_argument(format!("the engine's address {address:?} is not host:port"))
-        })?;
-        let channel = endpoint.timeout(CALL_TIMEOUT).connect_lazy();
-        Ok(Self(EngineClient::new(channel)))
+    pub(super) fn new(address: &str, handshake: Handshake) -> Result<Self> {
+        let channel = endpoint(address)?.timeout(CALL_TIMEOUT).connect_lazy();
+        let client = EngineClient::new(channel);
+        Ok(Self { client, handshake })
     }
+}
+
+/// One of the engine's services.
+pub(super) fn endpoint(address: &str) -> Result<Endpoint> {
+    Endpoint::from_shared(format!("http://{address}")).map_err(|_| {
+        Error::invalid_argument(format!("the engine's address {address:?} is not host:port"))
+    })
+}
+
+/// Explains that the engine would not do `action`.
+pub(super) fn refusal(action: String) -> impl FnOnce(Status) -> Error {
+    move |status| Error::failed(format!("cannot {action}: {}", status.message()))
 }
 
 #[async_trait]
@@ -47,7 +61,7 @@ impl Engine for RemoteEngine {
             ephemeral: entry.ephemeral,
             ..LogRequest::default()
         };
-        if self.0.clone().log(request).await.is_err() {
+        if self.client.clone().log(request).await.is_err() {
             log_to_stderr(&entry);
         }
     }
@@ -57,7 +71,7 @@ impl Engine for RemoteEngine {
         let request = RequirePulumiVersionRequest {
             pulumi_version_range,
         };
-        let Err(status) = self.0.clone().require_pulumi_version(request).await else {
+        let Err(status) = self.client.clone().require_pulumi_version(request).await else {
             return Ok(());
         };
         let finding = match status.code() {
@@ -72,6 +86,14 @@ impl Engine for RemoteEngine {
         Err(Error::failed_precondition(format!(
             "this needs Pulumi {range} ({finding}). Upgrade the Pulumi CLI and try again"
         )))
+    }
+
+    async fn load_schema(&self, package: Package) -> Result<String> {
+        loader::load_schema(self.handshake.loader_address.as_deref(), package).await
+    }
+
+    async fn resolve_package(&self, spec: PackageSpec) -> Result<Package> {
+        loader::resolve(self.handshake.resolver_address.as_deref(), spec).await
     }
 }
 

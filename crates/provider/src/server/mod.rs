@@ -8,6 +8,8 @@ mod call;
 mod dispatch;
 mod engine;
 mod layer;
+mod loader;
+mod monitor;
 mod signal;
 mod status;
 mod transport;

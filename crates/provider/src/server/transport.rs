@@ -56,7 +56,7 @@ async fn answer(service: CallService, request: http::Request<Body>) -> http::Res
 }
 
 /// The codec that leaves messages as bytes.
-struct Verbatim;
+pub(super) struct Verbatim;
 
 impl Codec for Verbatim {
     type Encode = Vec<u8>;

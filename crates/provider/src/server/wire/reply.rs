@@ -7,7 +7,7 @@ pub(crate) use super::diff::diff;
 use crate::message::*;
 use crate::{Error, MAX_MESSAGE_BYTES, PartialState, Result};
 
-fn bag(bag: &Map) -> Result<Struct> {
+pub(super) fn bag(bag: &Map) -> Result<Struct> {
     proto::to_struct(bag).map_err(|error| Error::failed(unsendable(error)))
 }
 
@@ -15,7 +15,7 @@ fn unsendable(reason: impl std::fmt::Display) -> String {
     format!("the provider's answer cannot be sent to Pulumi: {reason}")
 }
 
-fn failures(failures: Vec<CheckFailure>) -> Vec<pb::CheckFailure> {
+pub(super) fn failures(failures: Vec<CheckFailure>) -> Vec<pb::CheckFailure> {
     let encode = |failure: CheckFailure| pb::CheckFailure {
         property: failure.path.to_string(),
         reason: failure.reason,
@@ -130,15 +130,6 @@ pub(crate) fn invoke(response: InvokeResponse) -> Result<Vec<u8>> {
     let message = pb::InvokeResponse {
         r#return: Some(bag(&response.result)?),
         failures: failures(response.failures),
-    };
-    Ok(message.encode_to_vec())
-}
-
-pub(crate) fn call(response: CallResponse) -> Result<Vec<u8>> {
-    let message = pb::CallResponse {
-        r#return: Some(bag(&response.result)?),
-        failures: failures(response.failures),
-        ..Default::default()
     };
     Ok(message.encode_to_vec())
 }

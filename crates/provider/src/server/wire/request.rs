@@ -5,14 +5,13 @@ use ferrospan_property::{Map, Path, Urn, proto};
 use ferrospan_proto::pulumirpc as pb;
 use pb::check_request::{AutonamingOptions, autonaming_options::Mode};
 use prost::Message;
-use prost::bytes::{Buf, Bytes};
-use prost::encoding::{DecodeContext, decode_key};
+use prost::bytes::Bytes;
 use semver::Version;
 
 use crate::message::*;
 use crate::{Error, Handshake, Result};
 
-fn malformed(reason: impl Display) -> Error {
+pub(super) fn malformed(reason: impl Display) -> Error {
     Error::invalid_argument(format!("cannot read the engine's request: {reason}"))
 }
 
@@ -23,33 +22,24 @@ pub(crate) fn plain<M: Message + Default>(body: Bytes) -> Result<M> {
 
 /// Decodes a message, and apart from it the bags in the fields numbered `tags`, which may be
 /// nested too deep for prost.
-fn with_bags<M: Message + Default, const N: usize>(
-    mut body: Bytes,
+pub(super) fn with_bags<M: Message + Default, const N: usize>(
+    body: Bytes,
     tags: [u32; N],
 ) -> Result<(M, [Option<Map>; N])> {
-    let mut message = M::default();
+    let (message, encoded) = proto::decode_around(body, tags).map_err(malformed)?;
     let mut bags = [const { None }; N];
-    while body.has_remaining() {
-        let (tag, wire_type) = decode_key(&mut body).map_err(malformed)?;
-        let context = DecodeContext::default();
-        if let Some(slot) = tags.iter().position(|bag| *bag == tag) {
-            let mut bag = Bytes::new();
-            prost::encoding::bytes::merge(wire_type, &mut bag, &mut body, context)
-                .map_err(malformed)?;
-            bags[slot] = Some(proto::from_bytes(bag).map_err(Error::invalid_argument)?);
-        } else {
-            let merged = message.merge_field(tag, wire_type, &mut body, context);
-            merged.map_err(malformed)?;
-        }
+    for (bag, encoded) in bags.iter_mut().zip(encoded) {
+        let decoded = encoded.map(proto::from_bytes).transpose();
+        *bag = decoded.map_err(Error::invalid_argument)?;
     }
     Ok((message, bags))
 }
 
-fn present(text: String) -> Option<String> {
+pub(crate) fn present(text: String) -> Option<String> {
     Some(text).filter(|text| !text.is_empty())
 }
 
-fn urn(text: String) -> Result<Urn> {
+pub(super) fn urn(text: String) -> Result<Urn> {
     text.try_into().map_err(malformed)
 }
 
@@ -214,16 +204,5 @@ pub(crate) fn invoke(body: Bytes) -> Result<InvokeRequest> {
         token: message.tok,
         args: args.unwrap_or_default(),
         preview: message.preview,
-    })
-}
-
-pub(crate) fn call(body: Bytes) -> Result<CallRequest> {
-    let (message, [args]): (pb::CallRequest, _) = with_bags(body, [2])?;
-    Ok(CallRequest {
-        token: message.tok,
-        args: args.unwrap_or_default(),
-        project: message.project,
-        stack: message.stack,
-        preview: message.dry_run,
     })
 }

@@ -1,0 +1,190 @@
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use ferrospan_property::{Map, Urn, Value};
+use ferrospan_transforms::{Callbacks, Handle, Invocation, Subject, Transform};
+use tokio::sync::OnceCell;
+
+use crate::{Context, Declaration, Error, FunctionCall, Monitor, RegisteredResource, Result};
+
+/// The engine offers no way to wait, so [`ComponentContext::wait_for`] asks at intervals that double
+/// from the first of these to the last.
+const FIRST_INTERVAL: Duration = Duration::from_millis(5);
+const LAST_INTERVAL: Duration = Duration::from_millis(200);
+
+/// A component's way to the deployment. It is also the call's [`Context`], for messages.
+///
+/// It is cheap to clone, and a transform may keep a clone until the deployment ends.
+#[derive(Clone)]
+pub struct ComponentContext(Arc<Shared>);
+
+struct Shared {
+    context: Context,
+    monitor: Arc<dyn Monitor>,
+    /// Weak, since the server keeps transforms, and they keep this.
+    callbacks: Weak<Callbacks>,
+    urn: Urn,
+    /// The component itself, unless an earlier call has registered it.
+    declaration: Option<Declaration>,
+    registered: OnceCell<Result<()>>,
+}
+
+impl ComponentContext {
+    pub(super) fn new(
+        context: &Context,
+        callbacks: &Arc<Callbacks>,
+        urn: Urn,
+        declaration: Option<Declaration>,
+    ) -> Result<Self> {
+        let monitor = context.monitor().cloned().ok_or_else(|| {
+            Error::failed_precondition("a component needs a running deployment's resource monitor")
+        })?;
+        Ok(Self(Arc::new(Shared {
+            context: context.clone().with_urn(urn.clone()),
+            monitor,
+            callbacks: Arc::downgrade(callbacks),
+            urn,
+            declaration,
+            registered: OnceCell::new(),
+        })))
+    }
+
+    /// The component's URN, which tells its name, stack and project.
+    pub fn urn(&self) -> &Urn {
+        &self.0.urn
+    }
+
+    /// Registers a child, under the component unless it names another parent, and returns once its
+    /// step has finished. Join several calls to build children at the same time.
+    ///
+    /// It inherits the caller's providers, `protect`, `retainOnDelete`, `deletedWith`, aliases and
+    /// transforms.
+    pub async fn register(&self, mut child: Declaration) -> Result<RegisteredResource> {
+        child.parent.get_or_insert_with(|| self.urn().clone());
+        self.monitor().await?.register(child).await
+    }
+
+    /// Stores the outputs of a child of kind [`Component`](crate::ResourceKind::Component), once
+    /// its own children are registered. The component's own are those that `construct` returns.
+    pub async fn register_outputs(&self, component: &Urn, mut outputs: Map) -> Result<()> {
+        // A handle is new in each run, so the state would never match.
+        outputs.retain(|_, value| !self.holds_handle(value));
+        self.monitor()
+            .await?
+            .register_outputs(component, outputs)
+            .await
+    }
+
+    /// Calls a function, with the providers that children inherit. Each result has the secrecy and
+    /// dependencies of the arguments. In a preview, `None` is a result that cannot be known yet.
+    pub async fn invoke(&self, mut function: FunctionCall) -> Result<Option<Map>> {
+        let args = || function.args.values();
+        if args().any(Value::contains_unknown) {
+            return Ok(None);
+        }
+        let secret = args().any(Value::contains_secret);
+        let sources: BTreeSet<_> = args().flat_map(Value::dependencies).collect();
+        let derive = |(key, value): (String, Value)| {
+            (key, value.secret_if(secret).depending_on(sources.clone()))
+        };
+        function.parent.get_or_insert_with(|| self.urn().clone());
+        let result = self.monitor().await?.invoke(function).await?;
+        Ok(result.map(|result| result.into_iter().map(derive).collect()))
+    }
+
+    /// Serves `transform` until the plugin stops. Attach the handle to a child with
+    /// [`Declaration::with_transform`], or return it as an output for another component to attach.
+    pub fn handle<S: Subject>(&self, transform: impl Transform<S>) -> Result<Handle> {
+        let callbacks = self.0.callbacks.upgrade().ok_or_else(Error::cancelled)?;
+        Ok(callbacks.register(transform)?)
+    }
+
+    /// Applies `transform` to every resource that anyone registers from now on.
+    ///
+    /// Registrations race, so it is sure to reach only this component's later children and the
+    /// resources that wait for the component: through `dependsOn`, `parent`, `provider` or an input.
+    pub async fn add_stack_transform(&self, transform: impl Transform) -> Result<()> {
+        let handle = self.handle(transform)?;
+        self.monitor().await?.add_stack_transform(&handle).await
+    }
+
+    /// As [`add_stack_transform`](Self::add_stack_transform), for function calls.
+    pub async fn add_invoke_transform(&self, transform: impl Transform<Invocation>) -> Result<()> {
+        let handle = self.handle(transform)?;
+        self.monitor().await?.add_invoke_transform(&handle).await
+    }
+
+    /// Returns any resource of this run, if its step has finished. A component's step finishes
+    /// before its children's begin, and it has no outputs until they are done.
+    pub async fn find(&self, urn: &Urn) -> Result<Option<RegisteredResource>> {
+        self.0.monitor.find(urn).await
+    }
+
+    /// Waits until [`find`](Self::find) has the resource, `timeout` passes or the run is cancelled.
+    ///
+    /// A transform of resources may wait. A transform of invokes would deadlock the engine.
+    pub async fn wait_for(&self, urn: &Urn, timeout: Duration) -> Result<RegisteredResource> {
+        let polling = async {
+            let mut interval = FIRST_INTERVAL;
+            loop {
+                if let Some(resource) = self.find(urn).await? {
+                    return Ok(resource);
+                }
+                tokio::time::sleep(interval).await;
+                interval = LAST_INTERVAL.min(interval * 2);
+            }
+        };
+        tokio::select! {
+            found = tokio::time::timeout(timeout, polling) => found.unwrap_or_else(|_| {
+                Err(Error::failed(format!(
+                    "{urn} did not appear within {timeout:?}. Check that the program declares it, \
+                     and that it does not depend on what waits for it"
+                )))
+            }),
+            () = self.cancelled() => Err(Error::cancelled()),
+        }
+    }
+
+    /// The monitor, once it knows the component.
+    async fn monitor(&self) -> Result<&dyn Monitor> {
+        let Shared {
+            monitor,
+            declaration,
+            registered,
+            ..
+        } = &*self.0;
+        if let Some(component) = declaration {
+            let register = || async { monitor.register(component.clone()).await.map(drop) };
+            registered.get_or_init(register).await.clone()?;
+        }
+        Ok(&**monitor)
+    }
+
+    fn holds_handle(&self, value: &Value) -> bool {
+        match value.exposed() {
+            Value::Array(items) => items.iter().any(|item| self.holds_handle(item)),
+            Value::Object(map) => match (Handle::from_value(value), self.0.callbacks.upgrade()) {
+                (Ok(Some(handle)), Some(callbacks)) => callbacks.serves(&handle),
+                _ => map.values().any(|member| self.holds_handle(member)),
+            },
+            _ => false,
+        }
+    }
+}
+
+impl Deref for ComponentContext {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.0.context
+    }
+}
+
+impl fmt::Debug for ComponentContext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ComponentContext").field(self.urn()).finish()
+    }
+}

@@ -1,0 +1,233 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use async_trait::async_trait;
+use ferrospan_property::{Map, Value};
+use ferrospan_transforms::Callbacks;
+use semver::Version;
+use serde_json::json;
+use tokio::sync::OnceCell;
+
+use crate::message::*;
+use crate::{
+    Component, ComponentContext, Context, Declaration, Error, Provider, ResourceKind, Result,
+};
+
+/// A [`Provider`] that serves [`Component`]s, and leaves everything else to another provider.
+///
+/// A component joins the schema of the package that its token names, and no other.
+pub struct Components {
+    inner: Arc<dyn Provider>,
+    inner_accepts_outputs: AtomicBool,
+    components: BTreeMap<String, Box<dyn Component>>,
+    callbacks: OnceCell<Arc<Callbacks>>,
+}
+
+impl Components {
+    /// The package `name`, with nothing in it yet.
+    pub fn new(name: impl Into<String>, version: Version) -> Self {
+        let name = name.into();
+        Self::beside(EmptyPackage { name, version })
+    }
+
+    /// All that `provider` serves.
+    pub fn beside(provider: impl Provider) -> Self {
+        Self {
+            inner: Arc::new(provider),
+            inner_accepts_outputs: AtomicBool::new(false),
+            components: BTreeMap::new(),
+            callbacks: OnceCell::new(),
+        }
+    }
+
+    /// Adds `component`, in place of any with the same token.
+    #[must_use]
+    pub fn with(mut self, component: impl Component) -> Self {
+        let token = component.token().to_owned();
+        self.components.insert(token, Box::new(component));
+        self
+    }
+
+    async fn callbacks(&self) -> Result<&Arc<Callbacks>> {
+        let bind = || async { Callbacks::bind().await.map(Arc::new) };
+        let bound = self.callbacks.get_or_try_init(bind).await;
+        bound.map_err(|error| Error::failed(format!("cannot listen on 127.0.0.1: {error}")))
+    }
+
+    fn of_package<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a dyn Component> {
+        let components = self.components.values().map(|component| &**component);
+        components.filter(move |component| component.token().split(':').next() == Some(name))
+    }
+
+    /// Our handshake asked for outputs, which the inner provider may not have.
+    fn for_inner(&self, bag: Map) -> Map {
+        if self.inner_accepts_outputs.load(Relaxed) {
+            return bag;
+        }
+        let plain = Value::Object(bag).strip_dependencies();
+        plain.into_object().unwrap_or_default()
+    }
+}
+
+/// Implements [`Provider`] with the given methods, and passes the listed ones to the inner provider.
+macro_rules! provider {
+    ($($method:ident($request:ty) -> $response:ty;)* { $($own:tt)* }) => {
+        #[async_trait]
+        impl Provider for Components {
+            $($own)*
+
+            $(async fn $method(&self, context: &Context, request: $request) -> Result<$response> {
+                self.inner.$method(context, request).await
+            })*
+        }
+    };
+}
+
+provider! {
+    parameterize(ParameterizeRequest) -> ParameterizeResponse;
+    check_config(CheckRequest) -> CheckResponse;
+    diff_config(DiffRequest) -> DiffResponse;
+    configure(ConfigureRequest) -> ();
+    check(CheckRequest) -> CheckResponse;
+    diff(DiffRequest) -> DiffResponse;
+    create(CreateRequest) -> CreateResponse;
+    read(ReadRequest) -> Option<ReadResponse>;
+    update(UpdateRequest) -> UpdateResponse;
+    delete(DeleteRequest) -> ();
+    invoke(InvokeRequest) -> InvokeResponse;
+    get_mapping(GetMappingRequest) -> Option<GetMappingResponse>;
+    get_mappings(GetMappingsRequest) -> GetMappingsResponse;
+    {
+        fn version(&self) -> Option<Version> {
+            self.inner.version()
+        }
+
+        async fn handshake(&self, context: &Context) -> Result<HandshakeResponse> {
+            let mut accepted = self.inner.handshake(context).await?;
+            self.inner_accepts_outputs.store(accepted.accepts_outputs, Relaxed);
+            accepted.accepts_outputs = true;
+            Ok(accepted)
+        }
+
+        async fn get_schema(
+            &self,
+            context: &Context,
+            request: GetSchemaRequest,
+        ) -> Result<GetSchemaResponse> {
+            self.merged_schema(context, request).await
+        }
+
+        async fn construct(
+            &self,
+            context: &Context,
+            request: ConstructRequest,
+        ) -> Result<ConstructResponse> {
+            self.route_construct(context, request).await
+        }
+
+        async fn call(&self, context: &Context, request: CallRequest) -> Result<CallResponse> {
+            self.route_call(context, request).await
+        }
+
+        async fn cancel(&self, context: &Context) {
+            self.inner.cancel(context).await;
+        }
+
+        async fn shutdown(&self) {
+            self.inner.shutdown().await;
+        }
+    }
+}
+
+impl Components {
+    async fn merged_schema(
+        &self,
+        context: &Context,
+        request: GetSchemaRequest,
+    ) -> Result<GetSchemaResponse> {
+        let subpackage = request.subpackage_name.clone();
+        let response = self.inner.get_schema(context, request).await?;
+        // A schema can take tens of megabytes, so one that gains nothing is not parsed.
+        if subpackage.is_some_and(|name| self.of_package(&name).next().is_none()) {
+            return Ok(response);
+        }
+        let mut package: serde_json::Value = serde_json::from_str(&response.schema)
+            .map_err(|error| Error::internal(format!("the package schema is not JSON: {error}")))?;
+        let name = package["name"].as_str().unwrap_or_default().to_owned();
+        for component in self.of_package(&name) {
+            component
+                .schema()
+                .merge_into(&mut package, component.token())?;
+        }
+        Ok(GetSchemaResponse::new(package.to_string()))
+    }
+
+    async fn route_construct(
+        &self,
+        context: &Context,
+        mut request: ConstructRequest,
+    ) -> Result<ConstructResponse> {
+        let urn = request.urn.clone();
+        let Some(component) = self.components.get(urn.type_token()) else {
+            request.inputs = self.for_inner(request.inputs);
+            return self.inner.construct(context, request).await;
+        };
+        let kind = ResourceKind::Component;
+        let mut own = Declaration::new(kind, urn.type_token(), urn.name(), Map::new());
+        own.options = request.options.clone();
+        own.parent = request.parent.clone();
+        let context =
+            ComponentContext::new(context, self.callbacks().await?, urn.clone(), Some(own))?;
+        let outputs = component.construct(&context, request).await?;
+        context.register_outputs(&urn, outputs.clone()).await?;
+        Ok(ConstructResponse::new(urn, outputs))
+    }
+
+    async fn route_call(
+        &self,
+        context: &Context,
+        mut request: CallRequest,
+    ) -> Result<CallResponse> {
+        let owner = request.token.rsplit_once('/');
+        let Some(component) = owner.and_then(|(token, _)| self.components.get(token)) else {
+            request.args = self.for_inner(request.args);
+            return self.inner.call(context, request).await;
+        };
+        let receiver = request.receiver().ok_or_else(|| {
+            let method = &request.token;
+            Error::invalid_argument(format!(
+                "the method {method} needs its component as `__self__`"
+            ))
+        })?;
+        let urn = receiver.urn.clone();
+        let context = ComponentContext::new(context, self.callbacks().await?, urn, None)?;
+        component.call(&context, request).await
+    }
+}
+
+impl fmt::Debug for Components {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Components")
+            .field(&self.components.keys())
+            .finish()
+    }
+}
+
+struct EmptyPackage {
+    name: String,
+    version: Version,
+}
+
+#[async_trait]
+impl Provider for EmptyPackage {
+    fn version(&self) -> Option<Version> {
+        Some(self.version.clone())
+    }
+
+    async fn get_schema(&self, _: &Context, _: GetSchemaRequest) -> Result<GetSchemaResponse> {
+        let schema = json!({ "name": self.name, "version": self.version.to_string() });
+        Ok(GetSchemaResponse::new(schema.to_string()))
+    }
+}
