@@ -1,0 +1,209 @@
+//! `.terraform.lock.hcl`: reading it, holding packages to it, and writing it as OpenTofu does.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use ferrospan_terraform::source::{Address, Constraints, SourceError, SourceErrorKind, Version};
+
+use crate::hashes::Hashes;
+use crate::hcl::{self, Item};
+use crate::{Result, unix};
+
+const HEADER: &str = "# This file pins each provider's version and checksums.\n\
+                      # `ferrospan lock` and `tofu init` maintain it, and keep no comments.\n";
+
+pub(crate) struct LockFile {
+    pub(crate) entries: BTreeMap<Address, Entry>,
+}
+
+/// One `provider` block.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub(crate) version: Version,
+    pub(crate) constraints: Constraints,
+    pub(crate) hashes: BTreeSet<String>,
+    /// The lock file, for messages.
+    pub(crate) file: PathBuf,
+}
+
+impl LockFile {
+    /// Reads `file`, or returns `None` if there is no such file.
+    pub(crate) fn read(file: &Path) -> Result<Option<Self>> {
+        let Some(items) = hcl::read(file)? else {
+            return Ok(None);
+        };
+        let mut entries = BTreeMap::new();
+        for item in items.iter().filter(|item| item.key != "module") {
+            if item.key != "provider" {
+                return Err(item.error(format!("expected a `provider` block, not `{}`", item.key)));
+            }
+            for block in item.items()? {
+                let address: Address = block.key.parse().map_err(|error| block.error(error))?;
+                if entries.insert(address, Entry::read(block, file)?).is_some() {
+                    return Err(block.error(format!("{} is locked twice", block.key)));
+                }
+            }
+        }
+        Ok(Some(Self { entries }))
+    }
+
+    /// Replaces `file` in one step, unless it already says the same.
+    pub(crate) fn write(&self, file: &Path) -> Result<()> {
+        let text = self.to_string();
+        if Self::read(file)?.is_some_and(|old| old.to_string() == text) {
+            return Ok(());
+        }
+        // Through a link, so that a lock file shared by several projects stays shared.
+        let file = fs_err::canonicalize(file).or_else(|_| std::path::absolute(file))?;
+        let mut staged = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+        staged.write_all(text.as_bytes())?;
+        unix::set_executable(staged.path(), false)?;
+        Ok(fs_err::rename(staged.path(), &file)?)
+    }
+}
+
+impl fmt::Display for LockFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(HEADER)?;
+        for (address, entry) in &self.entries {
+            writeln!(f, "\nprovider \"{address}\" {{")?;
+            if entry.constraints.is_any() {
+                writeln!(f, "  version = \"{}\"", entry.version)?;
+            } else {
+                writeln!(f, "  version     = \"{}\"", entry.version)?;
+                writeln!(f, "  constraints = \"{}\"", entry.constraints)?;
+            }
+            writeln!(f, "  hashes = [")?;
+            for hash in &entry.hashes {
+                writeln!(f, "    \"{hash}\",")?;
+            }
+            writeln!(f, "  ]\n}}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Entry {
+    fn read(block: &Item, file: &Path) -> Result<Self> {
+        let (mut version, mut constraints, mut hashes) =
+            (None, Constraints::default(), BTreeSet::new());
+        for item in block.items()? {
+            match item.key.as_str() {
+                "version" => {
+                    let wrong =
+                        |_| item.error("`version` must be a whole version, such as \"3.6.0\"");
+                    version = Some(item.text()?.parse().map_err(wrong)?);
+                }
+                "constraints" => constraints = item.text()?.parse().map_err(|e| item.error(e))?,
+                "hashes" => hashes.extend(read_hashes(item)?),
+                // Ignoring a misspelt `hashes` would turn enforcement off.
+                other => {
+                    return Err(
+                        item.error(format!("`{other}` is not version, constraints or hashes"))
+                    );
+                }
+            }
+        }
+        let version =
+            version.ok_or_else(|| block.error(format!("{} has no `version`", block.key)))?;
+        Ok(Self {
+            version,
+            constraints,
+            hashes,
+            file: file.to_owned(),
+        })
+    }
+
+    /// Refuses a package that matches none of the hashes. With none listed, only the version is pinned.
+    pub(crate) fn check(&self, hashes: &Hashes, origin: impl fmt::Display) -> Result<()> {
+        if self.hashes.is_empty() || hashes.match_any(&self.hashes) {
+            return Ok(());
+        }
+        let problem = format!(
+            "{origin} matches none of the hashes in {}; its own is {}",
+            self.file.display(),
+            hashes.contents
+        );
+        Err(SourceError::new(SourceErrorKind::Untrusted, problem).with_hint(
+            "If the lock file was written on another platform, add this one with `ferrospan lock`. \
+             Otherwise the package is not the one that was locked: find out why before you remove \
+             its block from the lock file.",
+        ))
+    }
+}
+
+fn read_hashes(item: &Item) -> Result<Vec<String>> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || ":+/=-_".contains(c);
+    let hashes = item.texts()?;
+    if !hashes
+        .iter()
+        .all(|hash| hash.contains(':') && hash.chars().all(is_plain))
+    {
+        return Err(item
+            .error("each hash must be a scheme and a value, such as \"h1:...\", with no spaces"));
+    }
+    Ok(hashes.into_iter().map(str::to_owned).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BLOCKS: &str = r#"
+provider "example.com/acme/dns" {
+  version = "1.0.0-rc1"
+  hashes = [
+    "h1:a+/=",
+  ]
+}
+
+provider "registry.opentofu.org/hashicorp/random" {
+  version     = "3.9.0"
+  constraints = ">= 3.0.0, ~> 3.6"
+  hashes = [
+    "h1:b",
+    "zh:0c",
+  ]
+}
+"#;
+
+    fn rewritten(text: &str) -> Result<String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs_err::write(file.path(), text).unwrap();
+        Ok(LockFile::read(file.path())?.unwrap().to_string())
+    }
+
+    #[test]
+    fn line_ends_a_byte_order_mark_and_comments_change_nothing() {
+        let from_windows = format!("\u{feff}/* a */{}", BLOCKS.replace('\n', " # b\r\n"));
+        for text in [BLOCKS, &from_windows] {
+            assert_eq!(rewritten(text).unwrap(), format!("{HEADER}{BLOCKS}"));
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_never_read_as_no_lock() {
+        for (text, expected) in [
+            (
+                BLOCKS.replace("hashes", "hash"),
+                ":4: `hash` is not version, constraints or hashes",
+            ),
+            (
+                BLOCKS.replace("provider ", "providers "),
+                ":2: expected a `provider` block",
+            ),
+            (
+                BLOCKS.replace("3.9.0", "3.9"),
+                ":10: `version` must be a whole version",
+            ),
+            (BLOCKS.replace("h1:b", "b"), ":12: each hash must be"),
+            (BLOCKS.repeat(2), "example.com/acme/dns is locked twice"),
+            (format!("<<<<<<< HEAD{BLOCKS}"), ":1: expected a name"),
+        ] {
+            let message = rewritten(&text).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+}
