@@ -36,17 +36,27 @@ impl Bridge {
     /// Checks the parameterized package's whole schema and mapping, and has the provider check
     /// itself. The findings come with the gravest first.
     pub async fn validate(&self) -> Result<Vec<Finding>> {
-        Ok(schema::validate(&self.plugin, self.package()?).await?.1)
+        let package = self.package(&Context::default()).await?;
+        Ok(schema::validate(&self.plugin, package).await?.1)
     }
 
     /// A table of one type's members, with Terraform's names beside Pulumi's. `name` is its
     /// Terraform name or its token. The layout is for people, and may change.
     pub async fn outline(&self, name: &str) -> Result<String> {
-        schema::outline(self.package()?, name).await
+        schema::outline(self.package(&Context::default()).await?, name).await
     }
 
-    fn package(&self) -> Result<&Package> {
-        self.package.get().ok_or_else(|| {
+    /// A wrapper's package opens when it is first needed, and any other in `Parameterize`.
+    async fn package_if_any(&self, context: &Context) -> Result<Option<&Package>> {
+        let Some(wrapped) = &self.plugin.wrapped else {
+            return Ok(self.package.get());
+        };
+        let open = || Package::open(context, &self.plugin, wrapped.parameters.clone());
+        self.package.get_or_try_init(open).await.map(Some)
+    }
+
+    async fn package(&self, context: &Context) -> Result<&Package> {
+        self.package_if_any(context).await?.ok_or_else(|| {
             let name = &self.plugin.name;
             Error::failed_precondition(format!(
                 "the plugin {name} was not told which Terraform provider to run. Add one with \
@@ -70,7 +80,8 @@ impl Bridge {
 macro_rules! operate {
     ($bridge:ident.$call:ident($context:ident, $request:ident)) => {{
         let ty = $bridge
-            .package()?
+            .package($context)
+            .await?
             .resource_type($request.urn.type_token())
             .await?;
         let session = $bridge.session()?;
@@ -91,6 +102,13 @@ impl Provider for Bridge {
         context: &Context,
         request: ParameterizeRequest,
     ) -> Result<ParameterizeResponse> {
+        if self.plugin.wrapped.is_some() {
+            let problem = format!(
+                "the plugin {} takes no arguments. Add it without any",
+                self.plugin.name
+            );
+            return Err(Error::invalid_argument(problem));
+        }
         let open = || Package::open(context, &self.plugin, request.parameters.clone());
         let package = self.package.get_or_try_init(open).await?;
         let Package { name, version, .. } = package;
@@ -108,12 +126,12 @@ impl Provider for Bridge {
         context: &Context,
         request: GetSchemaRequest,
     ) -> Result<GetSchemaResponse> {
-        if self.package.get().is_none() && request.subpackage_name.is_none() {
+        if self.package_if_any(context).await?.is_none() && request.subpackage_name.is_none() {
             return Ok(GetSchemaResponse::new(schema::unparameterized(
                 &self.plugin,
             )));
         }
-        let package = self.package()?;
+        let package = self.package(context).await?;
         if !package.is_build_time {
             return Ok(GetSchemaResponse::new(
                 schema::generate(&self.plugin, package).await?.0,
@@ -129,7 +147,7 @@ impl Provider for Bridge {
         context: &Context,
         request: CheckRequest,
     ) -> Result<CheckResponse> {
-        let package = self.package()?;
+        let package = self.package(context).await?;
         // `Configure` comes next. A process that only serves the schema never gets here.
         package.provider.start();
         package
@@ -141,7 +159,8 @@ impl Provider for Bridge {
 
     async fn configure(&self, context: &Context, request: ConfigureRequest) -> Result<()> {
         let session = self
-            .package()?
+            .package(context)
+            .await?
             .config()
             .await?
             .apply(context, request)
@@ -180,11 +199,14 @@ impl Provider for Bridge {
             .session()
             .map(|session| session.secrets.clone())
             .unwrap_or_default();
-        crate::invoke::invoke(context, self.package()?, secrets, request).await
+        crate::invoke::invoke(context, self.package(context).await?, secrets, request).await
     }
 
-    async fn call(&self, _: &Context, request: CallRequest) -> Result<CallResponse> {
-        let method = format!("{}/{CONFIG_METHOD}", self.package()?.provider_token());
+    async fn call(&self, context: &Context, request: CallRequest) -> Result<CallResponse> {
+        let method = format!(
+            "{}/{CONFIG_METHOD}",
+            self.package(context).await?.provider_token()
+        );
         if request.token != method {
             let problem = format!(
                 "there is no method {}; the only one is {method}",
@@ -205,18 +227,21 @@ impl Provider for Bridge {
 
     async fn get_mapping(
         &self,
-        _: &Context,
+        context: &Context,
         request: GetMappingRequest,
     ) -> Result<Option<GetMappingResponse>> {
-        crate::mapping::get(self.package.get(), request).await
+        crate::mapping::get(self.package_if_any(context).await?, request).await
     }
 
     async fn get_mappings(
         &self,
-        _: &Context,
+        context: &Context,
         request: GetMappingsRequest,
     ) -> Result<GetMappingsResponse> {
-        Ok(crate::mapping::list(self.package.get(), &request.key))
+        Ok(crate::mapping::list(
+            self.package_if_any(context).await?,
+            &request.key,
+        ))
     }
 
     async fn cancel(&self, context: &Context) {

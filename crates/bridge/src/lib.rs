@@ -19,8 +19,10 @@ mod state;
 #[cfg(test)]
 mod testing;
 mod validation;
+mod wrapper;
 
 pub use crate::bridge::Bridge;
 pub use crate::package::install_request;
 pub use crate::plugin::Plugin;
 pub use crate::validation::{Finding, Severity};
+pub use crate::wrapper::{AutoName, ResourceCustomization, TokenNaming, TypeName, Wrapper};

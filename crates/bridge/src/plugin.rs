@@ -5,6 +5,8 @@ use std::sync::Arc;
 use ferrospan_provider::Version;
 use ferrospan_terraform::source::ProviderSource;
 
+use crate::wrapper::{Customizations, Wrapped};
+
 /// The executable that serves a [`Bridge`](crate::Bridge), and what it brings along.
 #[derive(Clone)]
 pub struct Plugin {
@@ -12,6 +14,8 @@ pub struct Plugin {
     pub(crate) version: Version,
     pub(crate) source: Option<Arc<dyn ProviderSource>>,
     pub(crate) cache_dir: Option<PathBuf>,
+    pub(crate) customizations: Customizations,
+    pub(crate) wrapped: Option<Wrapped>,
 }
 
 impl Plugin {
@@ -24,6 +28,8 @@ impl Plugin {
             version,
             source: None,
             cache_dir: None,
+            customizations: Customizations::default(),
+            wrapped: None,
         }
     }
 

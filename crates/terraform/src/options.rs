@@ -16,6 +16,9 @@ pub struct Options {
     /// Text that identifies the executable's content on any machine, such as its address, version
     /// and checksum. With none, the cache goes by its path, size and modification time.
     pub fingerprint: Option<String>,
+    /// What [`Provider::index`](crate::Provider::index) returned for this very release of the
+    /// provider. It takes the place of the cached schema.
+    pub index: Option<&'static [u8]>,
     /// Ask the provider for its schema even if the cache holds it.
     pub refresh_schema: bool,
     /// Environment variables that the provider must not inherit.
@@ -34,6 +37,7 @@ impl Options {
             provider_type: provider_type.into(),
             cache_dir: None,
             fingerprint: None,
+            index: None,
             refresh_schema: false,
             hidden_variables: Vec::new(),
             reattach: None,

@@ -34,7 +34,8 @@ impl Provider {
     pub async fn open(options: Options) -> Result<Self, Error> {
         let cache = options.cache()?;
         let cached = cache.as_ref().filter(|_| !options.refresh_schema);
-        let (index, connection) = match cached.and_then(|cache| Index::open(&cache.index_path())) {
+        let embedded = options.index.and_then(Index::in_memory);
+        let (index, connection) = match embedded.or_else(|| Index::open(&cached?.index_path())) {
             Some(index) => (index, None),
             None => {
                 let connection = Connection::launch(&options).await?;
@@ -58,6 +59,13 @@ impl Provider {
     /// The names of everything of one kind that the provider offers, in byte order.
     pub async fn names(&self, kind: Kind) -> Vec<String> {
         self.0.index.read().await.names(kind).cloned().collect()
+    }
+
+    /// The whole schema as bytes for [`Options::index`], for a program to embed. Only the same
+    /// release of this crate can read them.
+    pub async fn index(&self) -> Result<Vec<u8>, Error> {
+        self.look_up(Kind::Resource, "all types", Index::to_bytes)
+            .await
     }
 
     /// Decodes the members of a resource, data source or ephemeral resource.

@@ -6,10 +6,27 @@ use ferrospan_terraform::{self as tf, Type};
 use super::to_terraform::scalar;
 use crate::shape::Shape;
 
-/// The error is the kind of value that has no Terraform type.
-pub(super) fn infer(value: &Value) -> Result<tf::Value, &'static str> {
-    let (ty, value) = typed(value)?;
+/// A value's type comes back as JSON that nests twice as deep, and must still be readable.
+const MAX_DEPTH: usize = 60;
+
+/// The error says why the value has no Terraform type.
+pub(super) fn infer(value: &Value) -> Result<tf::Value, String> {
+    if depth(value) > MAX_DEPTH {
+        return Err(format!(
+            "nests deeper than {MAX_DEPTH} levels, the limit for a value of no fixed type. Flatten it"
+        ));
+    }
+    let (ty, value) = typed(value)
+        .map_err(|found| format!("holds {found}, which a Terraform provider cannot take"))?;
     Ok(tf::Value::dynamic(ty, value))
+}
+
+fn depth(value: &Value) -> usize {
+    match value.exposed() {
+        Value::Array(elements) => 1 + elements.iter().map(depth).max().unwrap_or(0),
+        Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 fn typed(value: &Value) -> Result<(Type, tf::Value), &'static str> {

@@ -75,11 +75,9 @@ impl Converter {
                     )
                 }))
             }
-            (Shape::Dynamic, value) => dynamic::infer(value).unwrap_or_else(|found| {
-                self.reject(format!(
-                    "holds {found}, which a Terraform provider cannot take"
-                ))
-            }),
+            (Shape::Dynamic, value) => {
+                dynamic::infer(value).unwrap_or_else(|problem| self.reject(problem))
+            }
             (_, value) => scalar(shape, value).unwrap_or_else(|| self.mismatch(shape, value)),
         }
     }

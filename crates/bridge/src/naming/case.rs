@@ -36,7 +36,7 @@ pub(crate) fn upper_first(word: &str) -> String {
     edit_first(word, str::make_ascii_uppercase)
 }
 
-pub(super) fn lower_first(word: &str) -> String {
+pub(crate) fn lower_first(word: &str) -> String {
     edit_first(word, str::make_ascii_lowercase)
 }
 

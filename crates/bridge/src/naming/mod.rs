@@ -6,7 +6,7 @@ mod inflect;
 mod properties;
 mod tokens;
 
-pub(crate) use case::{camel_case, snake_case, upper_first};
+pub(crate) use case::{camel_case, lower_first, snake_case, upper_first};
 pub(crate) use inflect::singular;
 pub(crate) use properties::{is_usual_name, property_names, reserved_name_aliases};
 pub(crate) use tokens::{Target, Tokens};

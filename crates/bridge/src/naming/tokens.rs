@@ -81,6 +81,14 @@ impl Tokens {
         stem.filter(|stem| !stem.is_empty()).unwrap_or(name)
     }
 
+    /// Gives each target the token that `choose` makes of its present one.
+    pub(crate) fn rename(&mut self, mut choose: impl FnMut(&str, &Target) -> String) {
+        let targets = std::mem::take(&mut self.targets).into_iter();
+        self.targets = targets
+            .map(|(token, target)| (choose(&token, &target), target))
+            .collect();
+    }
+
     pub(crate) fn get(&self, token: &str) -> Option<&Target> {
         self.targets.get(token)
     }
@@ -97,6 +105,12 @@ impl Tokens {
         let tokens = || self.targets.keys().map(String::as_str);
         let member = nearest(Self::member(typed), tokens().map(Self::member))?;
         tokens().find(|token| Self::member(token) == member)
+    }
+
+    /// The middle part of a token, without the file name that ends it.
+    pub(crate) fn module(token: &str) -> &str {
+        let middle = token.split(':').nth(1).unwrap_or_default();
+        middle.rsplit_once('/').map_or(middle, |(module, _)| module)
     }
 
     /// The last part of a token.

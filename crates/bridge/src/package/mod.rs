@@ -18,6 +18,7 @@ use crate::naming::{Target, Tokens, nearest, reserved_name_aliases};
 use crate::plugin::Plugin;
 use crate::resource::ResourceType;
 use crate::shape::Fields;
+use crate::wrapper::{Customizations, Misfit};
 
 /// Pulumi's own credentials and the stack's configuration, which no Terraform provider needs.
 const HIDDEN_VARIABLES: [&str; 4] = [
@@ -39,6 +40,8 @@ pub(crate) struct Package {
     pub(crate) parameter: Parameter,
     pub(crate) provider: tf::Provider,
     pub(crate) tokens: Tokens,
+    pub(crate) token_misfits: Vec<Misfit>,
+    customizations: Customizations,
     /// The parameter before its version was pinned.
     requested: Parameter,
     config: OnceCell<Config>,
@@ -65,11 +68,13 @@ impl Package {
         options.call_log = std::env::var_os(CALL_LOG_VARIABLE)
             .filter(|path| !path.is_empty())
             .map(Into::into);
+        options.index = plugin.wrapped.as_ref().and_then(|wrapped| wrapped.index);
         options.refresh_schema = is_build_time;
         options.hidden_variables = HIDDEN_VARIABLES.map(String::from).into();
         let provider = tf::Provider::open(options).await.map_err(Error::failed)?;
 
         let (name, version) = match parameters {
+            _ if plugin.wrapped.is_some() => (plugin.name.clone(), plugin.version.clone()),
             // The Go plugin names local files differently, and its SDKs must keep working.
             Parameters::Value { name, version, .. } if !name.is_empty() => (name, version),
             _ => (
@@ -89,9 +94,12 @@ impl Package {
         if is_build_time {
             warn_of_idle_filters(context, &parameter, &names).await;
         }
+        let mut tokens = Tokens::new(&name, &names, |name| parameter.wants(name));
         Ok(Self {
             is_build_time,
-            tokens: Tokens::new(&name, &names, |name| parameter.wants(name)),
+            token_misfits: plugin.customizations.rename_tokens(&name, &mut tokens),
+            customizations: plugin.customizations.clone(),
+            tokens,
             name,
             version,
             provider_type: located.provider_type,
@@ -132,17 +140,26 @@ impl Package {
             .target(token, "resource type", |kind| kind == Kind::Resource)?
             .terraform_name;
         let resource = self.provider.resource(name).await.map_err(Error::failed)?;
-        let decoded = Arc::new(ResourceType::new(self.resource_fields(&resource), resource));
+        let (fields, customization) = (
+            self.resource_fields(&resource),
+            self.customizations.resource(name),
+        );
+        let decoded = Arc::new(ResourceType::new(fields, resource, customization));
         types.insert(token.to_owned(), Arc::clone(&decoded));
         Ok(decoded)
     }
 
     pub(crate) fn resource_fields(&self, resource: &tf::Resource) -> Fields {
-        let stem = self.tokens.stem(resource.name());
-        Fields::with_aliases(
-            resource.block(),
-            &reserved_name_aliases(resource.block(), &self.name, stem),
-        )
+        self.customized_fields(resource).0
+    }
+
+    /// The fields, and each customization of them that did not fit.
+    pub(crate) fn customized_fields(&self, resource: &tf::Resource) -> (Fields, Vec<Misfit>) {
+        let (name, block) = (resource.name(), resource.block());
+        let aliases = reserved_name_aliases(block, &self.name, self.tokens.stem(name));
+        let mut fields = Fields::with_aliases(block, &aliases);
+        let misfits = self.customizations.edit_fields(name, &mut fields);
+        (fields, misfits)
     }
 
     /// What `token` stands for, if it is of a kind that `fits`. `noun` names that kind for the user.

@@ -12,7 +12,7 @@ use super::autoname::NAME;
 use super::history::{Current, Fingerprint};
 use super::{Operation, Outcome, timeouts};
 use crate::convert::to_pulumi_path;
-use crate::state::{MISSING_ID, resource_id};
+use crate::state::MISSING_ID;
 
 const CURES: &str =
     "give the new one another name, or set the resource option `deleteBeforeReplace`";
@@ -24,7 +24,9 @@ impl Operation<'_> {
         let old_name =
             self.history(|history| history.replaced.as_ref().map(|old| old.name.clone()));
         if request.preview {
-            if old_name.is_some_and(|old| !old.is_null() && old == *config.member(NAME)) {
+            let keeps_name =
+                old_name.is_some_and(|old| !old.is_null() && old == *config.member(NAME));
+            if keeps_name && !self.ty.customization.delete_before_replace() {
                 let warning = format!(
                     "the replacement keeps the '{NAME}' of the old object, and by default is created \
                      while that still exists. If the two cannot share a name, {CURES}"
@@ -50,12 +52,12 @@ impl Operation<'_> {
             ),
             None => String::new(),
         };
-        let id = |object: &tf::Object| {
-            resource_id(&self.ty.fields, &object.state, &request.inputs)
+        let id = |object: &tf::Object, outputs: &Map| {
+            self.id(object, &request.inputs, outputs)
                 .unwrap_or_else(|| MISSING_ID.into())
         };
         match applied {
-            Ok((object, outputs)) => Ok(CreateResponse::new(id(&object), outputs)),
+            Ok((object, outputs)) => Ok(CreateResponse::new(id(&object, &outputs), outputs)),
             Err(failure) => Err(self
                 .apply_error(failure, &request.inputs, id, &advice)
                 .into()),
@@ -90,7 +92,7 @@ impl Operation<'_> {
         {
             Ok((_, outputs)) => Ok(UpdateResponse::new(outputs)),
             Err(failure) => Err(self
-                .apply_error(failure, &inputs, |_| request.id.clone(), "")
+                .apply_error(failure, &inputs, |_, _| request.id.clone(), "")
                 .into()),
         }
     }
@@ -152,7 +154,7 @@ impl Operation<'_> {
         &self,
         failure: tf::ApplyError,
         inputs: &Map,
-        id: impl Fn(&tf::Object) -> String,
+        id: impl Fn(&tf::Object, &Map) -> String,
         advice: &str,
     ) -> Error {
         let reason = format!("{}{advice}", self.reporter.error(failure.error));
@@ -163,7 +165,7 @@ impl Operation<'_> {
         let mut secrets = crate::secrets::Secrets::default();
         secrets.learn(&outputs);
         Error::partial(
-            PartialState::new(id(&object), outputs, secrets.mask(&reason))
+            PartialState::new(id(&object, &outputs), outputs, secrets.mask(&reason))
                 .with_inputs(inputs.clone()),
         )
     }

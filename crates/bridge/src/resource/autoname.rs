@@ -6,22 +6,25 @@ use ferrospan_property::Value;
 use ferrospan_provider::{Autonaming, CheckRequest};
 use sha2::{Digest, Sha256};
 
-use crate::shape::{Field, Shape};
+use crate::AutoName;
+use crate::shape::Field;
 
 pub(super) const NAME: &str = "name";
-const MAX_LENGTH: usize = 255;
-const SUFFIX_LENGTH: usize = 7;
 
 /// Whether this top-level field of a resource gets a generated value.
 pub(crate) fn is_auto_named(field: &Field) -> bool {
-    field.terraform_name == NAME && field.is_input() && matches!(field.shape, Shape::String)
+    field.auto_name.is_some()
 }
 
-/// The name to use, if any. The error says why none can be had.
-pub(super) fn generate(request: &CheckRequest) -> Result<Option<Value>, String> {
+/// The value for `property`, if any. The error says why none can be had.
+pub(super) fn generate(
+    request: &CheckRequest,
+    property: &str,
+    rule: &AutoName,
+) -> Result<Option<Value>, String> {
     if let Some(old) = request
         .old_inputs
-        .get(NAME)
+        .get(property)
         .filter(|old| old.exposed().as_str().is_some())
     {
         return Ok(Some(old.clone()));
@@ -30,25 +33,31 @@ pub(super) fn generate(request: &CheckRequest) -> Result<Option<Value>, String> 
         Some(Autonaming::Enforce(name)) => return Ok(Some(name.as_str().into())),
         Some(Autonaming::Propose(name)) => name.clone(),
         Some(_) => return Ok(None),
-        None => format!("{}-{}", request.urn.name(), suffix(&request.random_seed)?),
+        None => [
+            request.urn.name(),
+            &rule.separator,
+            &suffix(&request.random_seed, rule.random_digits)?,
+        ]
+        .concat(),
     };
-    if name.len() > MAX_LENGTH {
+    let limit = rule.max_length;
+    if name.len() > limit {
         return Err(format!(
-            "the generated name would be longer than {MAX_LENGTH} bytes. Set '{NAME}', or shorten the resource's own name"
+            "the generated name would be longer than {limit} bytes. Set '{property}', or shorten the resource's own name"
         ));
     }
     Ok(Some(name.into()))
 }
 
 /// The digits that Pulumi's Go SDK draws from this seed, so that a saved plan suits either plugin.
-fn suffix(seed: &[u8]) -> Result<String, String> {
+fn suffix(seed: &[u8], digits: usize) -> Result<String, String> {
     let mut key: [u8; 32] = Sha256::digest(seed).into();
     if seed.is_empty() {
         getrandom::fill(&mut key).map_err(|error| format!("no name can be generated: {error}"))?;
     }
     let mut stream = ChaCha12Rng::from_seed(key);
     stream.fill_bytes(&mut [0; 32]);
-    Ok((0..SUFFIX_LENGTH)
+    Ok((0..digits)
         .map(|_| format!("{:x}", stream.next_u64() % 16))
         .collect())
 }
@@ -66,7 +75,7 @@ mod tests {
             .decode("wqZZaHWVfsS1ozo3bdauTfZmjslvWcZpUjn7BzpS79c=")
             .unwrap();
         edit(&mut request);
-        generate(&request)
+        generate(&request, NAME, &AutoName::new(NAME))
     }
 
     #[test]

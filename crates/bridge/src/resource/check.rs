@@ -2,26 +2,34 @@ use ferrospan_property::Map;
 use ferrospan_provider::{CheckRequest, CheckResponse, Context};
 use ferrospan_terraform as tf;
 
-use super::autoname::{self, NAME, is_auto_named};
+use super::autoname;
 use super::{Operation, Outcome};
 use crate::convert::{Problem, mark_sensitive, to_terraform};
 use crate::report::check_failures;
+use crate::shape::Field;
 
 impl Operation<'_> {
-    pub(crate) async fn check(&mut self, request: CheckRequest) -> Outcome<CheckResponse> {
+    pub(crate) async fn check(&mut self, mut request: CheckRequest) -> Outcome<CheckResponse> {
         self.history(|history| history.just_refreshed = false);
+        self.ty.customization.before_check(&mut request)?;
         let fields = &self.ty.fields;
         let mut inputs = request.inputs.clone();
         let mut reasons = Vec::new();
 
         // An explicit null asks for no name.
-        let is_unnamed =
-            fields.by_name(NAME).is_some_and(is_auto_named) && !inputs.contains_key(NAME);
-        if is_unnamed {
-            match autoname::generate(&request) {
-                Ok(name) => inputs.extend(name.map(|name| (NAME.to_owned(), name))),
+        let mut generated = Vec::new();
+        for field in fields
+            .iter()
+            .filter(|field| !request.inputs.contains_key(&field.name))
+        {
+            let Some(rule) = &field.auto_name else {
+                continue;
+            };
+            match autoname::generate(&request, &field.name, rule) {
+                Ok(name) => inputs.extend(name.map(|name| (field.name.clone(), name))),
                 Err(reason) => reasons.push(reason),
             }
+            generated.push(field);
         }
         mark_sensitive(fields, &mut inputs);
         self.reporter.learn(&inputs);
@@ -32,12 +40,16 @@ impl Operation<'_> {
         // What the provider would add is often the same mistake again: a misspelt input is missing too.
         if reasons.is_empty() {
             let mut validation = self.validate(&converted.value).await;
-            if is_unnamed && matches!(validation, Err(tf::Error::Diagnostics(_))) {
-                validation = self.validate_without_name(&mut inputs, validation).await;
+            for field in generated {
+                validation = self
+                    .validate_without_name(field, &mut inputs, validation)
+                    .await;
             }
             reasons = self.reporter.failures(validation)?;
         }
-        Ok(CheckResponse::new(inputs).with_failures(check_failures(reasons)))
+        let mut response = CheckResponse::new(inputs).with_failures(check_failures(reasons));
+        self.ty.customization.after_check(&mut response)?;
+        Ok(response)
     }
 
     async fn validate(&mut self, config: &tf::Value) -> Result<(), tf::Error> {
@@ -51,6 +63,7 @@ impl Operation<'_> {
     /// Withdraws a generated name that conflicts with what the program set, such as `namePrefix`.
     async fn validate_without_name(
         &mut self,
+        field: &Field,
         inputs: &mut Map,
         with_name: Result<(), tf::Error>,
     ) -> Result<(), tf::Error> {
@@ -60,15 +73,17 @@ impl Operation<'_> {
             "Invalid combination of arguments",
         ];
         let involves_name = |error: &tf::Diagnostic| {
-            error.path.steps() == [tf::Step::Attribute(NAME.into())]
-                || error.detail.contains(r#""name""#)
+            error.path.steps() == [tf::Step::Attribute(field.terraform_name.clone())]
+                || error
+                    .detail
+                    .contains(&format!("{:?}", field.terraform_name))
         };
         let is_conflict = |error: &tf::Diagnostic| {
             CONFLICTS.contains(&error.summary.as_str()) && involves_name(error)
         };
         match &with_name {
             Err(tf::Error::Diagnostics(errors)) if errors.iter().any(is_conflict) => {
-                inputs.remove(NAME);
+                inputs.remove(&field.name);
                 self.validate(&to_terraform(&self.ty.fields, inputs).value)
                     .await
             }

@@ -37,7 +37,9 @@ impl Operation<'_> {
         if !refreshing {
             self.remember(request, prior, plan, &diff);
         }
-        Ok(diff.into())
+        let mut response = DiffResponse::from(diff);
+        response.delete_before_replace = self.ty.customization.delete_before_replace();
+        Ok(response)
     }
 
     /// The plan decides whether anything changes. The diff only says where.

@@ -10,6 +10,8 @@ mod import;
 mod read;
 mod timeouts;
 
+use std::sync::Arc;
+
 use ferrospan_diff::carry_secrets;
 use ferrospan_property::{Map, Path, Urn};
 use ferrospan_provider::{Context, Error};
@@ -18,11 +20,11 @@ use ferrospan_terraform as tf;
 pub(crate) use self::autoname::is_auto_named;
 pub(crate) use self::check::judge_strays;
 pub(crate) use self::history::History;
-use crate::convert::{Numbers, mark_sensitive, to_pulumi_map, to_terraform};
+use crate::convert::{Numbers, mark_sensitive, omit_absent_blocks, to_pulumi_map, to_terraform};
 use crate::report::{Failure, Reporter, reject};
 use crate::session::Session;
 use crate::shape::Fields;
-use crate::state;
+use crate::{ResourceCustomization, state};
 
 type Outcome<T> = Result<T, Failure>;
 
@@ -30,14 +32,20 @@ pub(crate) struct ResourceType {
     terraform: tf::Resource,
     fields: Fields,
     diff_shape: ferrospan_diff::Shape,
+    customization: Arc<dyn ResourceCustomization>,
 }
 
 impl ResourceType {
-    pub(crate) fn new(fields: Fields, terraform: tf::Resource) -> Self {
+    pub(crate) fn new(
+        fields: Fields,
+        terraform: tf::Resource,
+        customization: Arc<dyn ResourceCustomization>,
+    ) -> Self {
         Self {
             diff_shape: fields.diff_shape(),
             terraform,
             fields,
+            customization,
         }
     }
 }
@@ -97,17 +105,30 @@ impl<'a> Operation<'a> {
     /// The object that stored outputs record, in the provider's current schema.
     async fn load(&mut self, outputs: &Map) -> Outcome<tf::Object> {
         self.reporter.secrets.learn(outputs);
-        let stored = state::load(&self.ty.fields, outputs).map_err(|problem| {
+        let mut stored = state::load(&self.ty.fields, outputs).map_err(|problem| {
             Error::failed(format!(
                 "the stored state cannot be read, and was left as it is: {problem}. If it was edited, \
                  restore it with `pulumi stack import`"
             ))
         })?;
-        Ok(self
+        self.ty.customization.before_upgrade(&mut stored)?;
+        let mut object = self
             .ty
             .terraform
             .upgrade(stored, &mut self.reporter.warnings)
-            .await?)
+            .await?;
+        self.ty.customization.after_upgrade(&mut object)?;
+        Ok(object)
+    }
+
+    /// The object's ID, if it has one fit to use.
+    fn id(&self, object: &tf::Object, inputs: &Map, outputs: &Map) -> Option<String> {
+        let custom = self
+            .ty
+            .customization
+            .id(outputs)
+            .filter(|id| !id.is_empty());
+        custom.or_else(|| state::resource_id(&self.ty.fields, &object.state, inputs))
     }
 
     /// Plans a change to an existing object, leaving it as it is at the `ignored` paths.
@@ -146,6 +167,7 @@ impl<'a> Operation<'a> {
     /// A state or a plan as outputs, each as secret as the schema or its source makes it.
     fn outputs(&self, state: &tf::Value, inputs: &Map) -> Map {
         let mut outputs = to_pulumi_map(&self.ty.fields, state, Numbers::Rounded);
+        omit_absent_blocks(&self.ty.fields, inputs, &mut outputs);
         carry_secrets(&self.ty.diff_shape, inputs, &mut outputs);
         mark_sensitive(&self.ty.fields, &mut outputs);
         let mut secrets = self.session.secrets.clone();

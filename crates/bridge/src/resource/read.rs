@@ -5,7 +5,7 @@ use ferrospan_property::Map;
 use ferrospan_provider::{ReadRequest, ReadResponse};
 
 use super::{Operation, Outcome, timeouts};
-use crate::state::{RESERVED_KEYS, resource_id};
+use crate::state::RESERVED_KEYS;
 
 impl Operation<'_> {
     pub(crate) async fn read(&mut self, request: ReadRequest) -> Outcome<Option<ReadResponse>> {
@@ -57,7 +57,8 @@ impl Operation<'_> {
         let inputs = refresh_inputs(&self.ty.diff_shape, old_inputs, &before, &outputs);
 
         self.history(|history| history.just_refreshed = true);
-        let id = resource_id(&self.ty.fields, &object.state, old_inputs)
+        let id = self
+            .id(&object, old_inputs, &outputs)
             .unwrap_or_else(|| request.id.clone());
         Ok(Some(
             ReadResponse::new(id, self.with_bookkeeping(&object, outputs)).with_inputs(inputs),
@@ -75,8 +76,9 @@ impl Operation<'_> {
         };
         let inputs = self.smallest_inputs(&object).await?;
         let outputs = self.with_bookkeeping(&object, self.outputs(&object.state, &inputs));
-        let id =
-            resource_id(&self.ty.fields, &object.state, &inputs).unwrap_or_else(|| id.to_owned());
+        let id = self
+            .id(&object, &inputs, &outputs)
+            .unwrap_or_else(|| id.to_owned());
         Ok(Some(ReadResponse::new(id, outputs).with_inputs(inputs)))
     }
 }

@@ -4,6 +4,7 @@ use ferrospan_terraform::{self as tf, Body};
 
 use crate::shape::{Field, Fields, Shape};
 use crate::validation::{Finding, Severity};
+use crate::wrapper::Misfit;
 
 /// The findings so far, and the place that is being looked at.
 #[derive(Default)]
@@ -36,6 +37,21 @@ impl Audit {
             pulumi_path: pulumi.join("."),
             message: message.into(),
         });
+    }
+
+    pub(super) fn misfits(&mut self, misfits: &[Misfit]) {
+        let owner = self
+            .trail
+            .first()
+            .map(|(_, token)| token.clone())
+            .unwrap_or_default();
+        self.findings
+            .extend(misfits.iter().map(|(path, problem)| Finding {
+                severity: Severity::Error,
+                terraform_path: path.clone(),
+                pulumi_path: owner.clone(),
+                message: problem.clone(),
+            }));
     }
 
     /// Checks each member of a block and of the blocks and nested attributes in it.

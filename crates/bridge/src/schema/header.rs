@@ -34,10 +34,6 @@ pub(super) fn header(plugin: &Plugin, package: &Package) -> Json {
         "version": version.to_string(),
         "description": description,
         "meta": { "moduleFormat": "(.*)(?:/[^/]*)" },
-        "parameterization": {
-            "baseProvider": { "name": plugin.name, "version": plugin.version.to_string() },
-            "parameter": BASE64_STANDARD.encode(package.parameter.to_value()),
-        },
         "language": {
             "csharp": {
                 "compatibility": "tfbridge20",
@@ -66,6 +62,12 @@ pub(super) fn header(plugin: &Plugin, package: &Package) -> Json {
             },
         },
     });
+    if plugin.wrapped.is_none() {
+        header["parameterization"] = json!({
+            "baseProvider": { "name": plugin.name, "version": plugin.version.to_string() },
+            "parameter": BASE64_STANDARD.encode(package.parameter.to_value()),
+        });
+    }
     if let Some(namespace) = &package.namespace {
         header["publisher"] = json!(namespace);
     }

@@ -38,10 +38,14 @@ pub(crate) async fn generate(plugin: &Plugin, package: &Package) -> Result<(Stri
         package: &package.name,
         definitions: Definitions::new(),
         audit: Audit::default(),
+        module: "index",
     };
+    types.audit.begin("", &package.name);
+    types.audit.misfits(&package.token_misfits);
     let (mut resources, mut functions) = (Definitions::new(), Definitions::new());
     // Backwards, since of two owners that want one type token the Go plugin gives it to the later.
     for (token, target) in package.tokens.iter().rev() {
+        types.module = Tokens::module(token);
         types.audit.begin(&target.terraform_name, token);
         if target.is_displaced {
             types.audit.report(
@@ -69,6 +73,7 @@ pub(crate) async fn generate(plugin: &Plugin, package: &Package) -> Result<(Stri
 
     let config = package.config().await?;
     let settings = &config.fields;
+    types.module = "index";
     types.audit.begin("provider", &package.provider_token());
     types.audit.members(config.terraform.block(), settings);
     let mut assemble = || {
@@ -143,7 +148,8 @@ fn resource(
     package: &Package,
     terraform: &tf::Resource,
 ) -> Definition {
-    let all = package.resource_fields(terraform);
+    let (all, misfits) = package.customized_fields(terraform);
+    types.audit.misfits(&misfits);
     types.audit.members(terraform.block(), &all);
     // Every Pulumi resource has an `id` already.
     let fields = || all.iter().filter(|field| field.name != "id");

@@ -24,6 +24,8 @@ pub(super) enum Usage {
 
 pub(super) struct Types<'a> {
     pub(super) package: &'a str,
+    /// Where the type that is being described lives, and so the types inside it.
+    pub(super) module: &'a str,
     pub(super) definitions: Definitions,
     pub(super) audit: Audit,
 }
@@ -95,7 +97,7 @@ impl Types<'_> {
         let module = if usage == Usage::Config {
             "config"
         } else {
-            "index"
+            self.module
         };
         let token = |name: &str| format!("{}:{module}/{name}:{name}", self.package);
         let is_free = |name: &str| {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use ferrospan_terraform::{self as tf, Body, Nesting, Type};
 
+use crate::AutoName;
 use crate::naming::property_names;
 
 #[derive(Debug)]
@@ -46,6 +47,8 @@ pub(crate) struct Field {
     pub(crate) write_only: bool,
     /// Present for a nested block, as opposed to an attribute.
     pub(crate) block: Option<BlockRules>,
+    /// Present if a value is generated when the program gives none.
+    pub(crate) auto_name: Option<Box<AutoName>>,
     pub(crate) docs: tf::Docs,
 }
 
@@ -117,6 +120,16 @@ impl Shape {
         }
     }
 
+    pub(crate) fn fields_mut(&mut self) -> Option<&mut Fields> {
+        match self {
+            Self::Object(fields) => Some(fields),
+            Self::Array(_, inner) | Self::Flattened(_, inner) | Self::Map(inner) => {
+                inner.fields_mut()
+            }
+            _ => None,
+        }
+    }
+
     /// The members of the objects that this shape is or collects.
     pub(crate) fn fields(&self) -> Option<&Fields> {
         match self {
@@ -176,6 +189,11 @@ impl Fields {
         self.0.iter()
     }
 
+    /// For editing anything but the Terraform names, which keep the order.
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [Field] {
+        &mut self.0
+    }
+
     pub(crate) fn by_name(&self, name: &str) -> Option<&Field> {
         self.iter().find(|field| field.name == name)
     }
@@ -200,6 +218,7 @@ impl Field {
             secret: false,
             write_only: false,
             block: None,
+            auto_name: None,
             docs: tf::Docs::default(),
         }
     }

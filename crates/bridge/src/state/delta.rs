@@ -25,74 +25,80 @@ use crate::convert::{Numbers, untyped_to_pulumi};
 use crate::naming::snake_case;
 use crate::shape::{Fields, Shape};
 
-/// `hide_keys` is for outputs that hold a secret, since that may be a map and its keys data.
-pub(super) fn describe(fields: &Fields, state: &tf::Value, hide_keys: bool) -> Value {
-    Writer { hide_keys }.object(fields, state)
+/// The delta from `outputs` to the `state` that they show.
+pub(super) fn describe(fields: &Fields, state: &tf::Value, outputs: &Map) -> Value {
+    let hide_keys = outputs.values().any(Value::contains_secret);
+    Writer { hide_keys }.object(fields, state, Some(outputs))
 }
 
 struct Writer {
+    /// Set for outputs that hold a secret, since that may be a map and its keys data.
     hide_keys: bool,
 }
 
 impl Writer {
-    fn node(&self, shape: &Shape, value: &tf::Value) -> Option<Value> {
+    fn node(&self, shape: &Shape, value: &tf::Value, output: Option<&Value>) -> Option<Value> {
+        let output = output.map(Value::exposed);
         Some(match (shape, value.elements(), value.entries()) {
             _ if value.is_null() => return None,
             (Shape::Dynamic, ..) => Value::secret(node("replace", [("raw", raw(value))])),
-            (Shape::Object(fields), ..) => self.object(fields, value),
-            (Shape::Map(shape), _, Some(entries)) => {
-                let nodes = self.nodes(
-                    entries
-                        .iter()
-                        .map(|(key, entry)| (key.clone(), &**shape, entry)),
-                );
-                let hide =
-                    self.hide_keys && nodes.as_object().is_some_and(|nodes| !nodes.is_empty());
-                node("map", [("el", nodes)]).secret_if(hide)
-            }
             (Shape::Flattened(..), Some([]), _) => node("plu", []),
+            // What the outputs leave out is recovered as null.
+            _ if output.is_none() => return None,
+            (Shape::Object(fields), ..) => {
+                self.object(fields, value, output.and_then(Value::as_object))
+            }
+            (Shape::Map(shape), _, Some(entries)) => {
+                let entry = |(key, entry): (&String, _)| {
+                    Some((key.clone(), self.node(shape, entry, part(output, key))?))
+                };
+                let nodes: Map = entries.iter().filter_map(entry).collect();
+                let hide = self.hide_keys && !nodes.is_empty();
+                node("map", [("el", nodes.into())]).secret_if(hide)
+            }
             (Shape::Flattened(_, block), Some([only]), _) => {
-                node("plu", [("i", self.node(block, only).into())])
+                node("plu", [("i", self.node(block, only, output).into())])
             }
             (Shape::Array(_, shape) | Shape::Flattened(_, shape), Some(elements), _) => {
-                self.array(std::iter::repeat(&**shape), elements)
+                self.array(std::iter::repeat(&**shape), elements, output)
             }
-            (Shape::Tuple(shapes), Some(elements), _) => self.array(shapes.iter(), elements),
+            (Shape::Tuple(shapes), Some(elements), _) => {
+                self.array(shapes.iter(), elements, output)
+            }
             _ => return None,
         })
     }
 
-    fn object(&self, fields: &Fields, object: &tf::Value) -> Value {
-        let members = fields
-            .iter()
-            .map(|field| (field, object.member(&field.terraform_name)));
-        let set = members.filter(|(_, value)| !value.is_null());
-        let renamed = set
-            .clone()
-            .filter(|(field, _)| snake_case(&field.name) != field.terraform_name);
-        let renamed =
-            renamed.map(|(field, _)| (field.name.clone(), field.terraform_name.as_str().into()));
-        let nodes = self.nodes(set.map(|(field, value)| (field.name.clone(), &field.shape, value)));
-        node(
-            "obj",
-            [("ps", nodes), ("renamed", Value::Object(renamed.collect()))],
-        )
+    fn object(&self, fields: &Fields, object: &tf::Value, outputs: Option<&Map>) -> Value {
+        let (mut nodes, mut renamed) = (Map::new(), Map::new());
+        for field in fields.iter() {
+            let (name, value) = (&field.name, object.member(&field.terraform_name));
+            if !value.is_null() && snake_case(name) != field.terraform_name {
+                renamed.insert(name.clone(), field.terraform_name.as_str().into());
+            }
+            let node = self.node(&field.shape, value, outputs.and_then(|it| it.get(name)));
+            nodes.extend(node.map(|node| (name.clone(), node)));
+        }
+        node("obj", [("ps", nodes.into()), ("renamed", renamed.into())])
     }
 
-    fn array<'s>(&self, shapes: impl Iterator<Item = &'s Shape>, elements: &[tf::Value]) -> Value {
-        let elements = shapes.zip(elements).enumerate();
-        let nodes = self
-            .nodes(elements.map(|(index, (shape, element))| (index.to_string(), shape, element)));
-        node("arr", [("el", nodes)])
-    }
-
-    fn nodes<'a>(
+    fn array<'s>(
         &self,
-        children: impl Iterator<Item = (String, &'a Shape, &'a tf::Value)>,
+        shapes: impl Iterator<Item = &'s Shape>,
+        elements: &[tf::Value],
+        output: Option<&Value>,
     ) -> Value {
-        let nodes =
-            children.filter_map(|(key, shape, value)| Some((key, self.node(shape, value)?)));
-        Value::Object(nodes.collect())
+        let outputs = output.and_then(Value::as_array).unwrap_or_default();
+        let element = |(index, (shape, element)): (usize, _)| {
+            let node = self.node(shape, element, outputs.get(index))?;
+            Some((index.to_string(), node))
+        };
+        let nodes: Map = shapes
+            .zip(elements)
+            .enumerate()
+            .filter_map(element)
+            .collect();
+        node("arr", [("el", nodes.into())])
     }
 }
 

@@ -7,7 +7,7 @@ mod meta;
 #[cfg(test)]
 mod tests;
 
-use ferrospan_property::{Map, Value};
+use ferrospan_property::Map;
 use ferrospan_terraform as tf;
 
 pub(crate) use self::id::{MISSING_ID, resource_id};
@@ -25,11 +25,8 @@ pub(crate) const RESERVED_KEYS: [&str; 3] = [META_KEY, DELTA_KEY, "__defaults"];
 ///
 /// This cannot fail: by now the provider may have changed something that the state must record.
 pub(crate) fn store(fields: &Fields, object: &tf::StoredObject, outputs: &mut Map) {
-    let hide_keys = outputs.values().any(Value::contains_secret);
-    outputs.insert(
-        DELTA_KEY.into(),
-        delta::describe(fields, &object.state, hide_keys),
-    );
+    let delta = delta::describe(fields, &object.state, outputs);
+    outputs.insert(DELTA_KEY.into(), delta);
     outputs.extend(
         Meta::of(object)
             .encode()

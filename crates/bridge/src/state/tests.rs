@@ -1,3 +1,5 @@
+use ferrospan_property::Value;
+
 use super::*;
 use crate::convert::{Numbers, to_pulumi_map};
 use crate::testing::{bucket, properties, state};

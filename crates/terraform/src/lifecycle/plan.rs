@@ -62,7 +62,10 @@ impl Resource {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Plan, Error> {
         // Nothing of a tainted object is trusted, so its successor is planned from scratch.
-        let basis = prior.as_ref().filter(|prior| !prior.tainted);
+        let mut basis = prior.clone().filter(|prior| !prior.tainted);
+        // The Framework pairs prior and configured set elements by their place on the wire.
+        basis.iter_mut().for_each(|basis| basis.state.sort_sets());
+        let basis = basis.as_ref();
         let prior_state = basis.map_or(&Value::Null, |basis| &basis.state);
         let proposed = propose(self.block(), prior_state, &config);
         let mut reply = self

@@ -4,6 +4,7 @@
 //! directory, and then each type's schema exactly as the provider sent it. Opening reads only the
 //! directory. Every part has a checksum, so damage is noticed where it would matter.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
@@ -112,8 +113,17 @@ impl Index {
         Self::load(Storage::File(File::open(path).ok()?))
     }
 
-    pub(crate) fn in_memory(bytes: Vec<u8>) -> Option<Self> {
-        Self::load(Storage::Memory(bytes))
+    pub(crate) fn in_memory(bytes: impl Into<Cow<'static, [u8]>>) -> Option<Self> {
+        Self::load(Storage::Memory(bytes.into()))
+    }
+
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>, LookupError> {
+        let size = self
+            .storage
+            .size()
+            .and_then(|size| usize::try_from(size).ok());
+        size.and_then(|size| self.storage.read(0, size))
+            .ok_or(LookupError::Damaged)
     }
 
     fn load(storage: Storage) -> Option<Self> {
@@ -197,11 +207,18 @@ impl Index {
 
 enum Storage {
     File(File),
-    /// For when there is no cache, or it cannot be written.
-    Memory(Vec<u8>),
+    /// For an embedded index, and for when there is no cache that can be written.
+    Memory(Cow<'static, [u8]>),
 }
 
 impl Storage {
+    fn size(&self) -> Option<u64> {
+        match self {
+            Self::Memory(bytes) => Some(bytes.len() as u64),
+            Self::File(file) => Some(file.metadata().ok()?.len()),
+        }
+    }
+
     fn read_checked(&self, entry: Entry) -> Option<Vec<u8>> {
         let bytes = self.read(entry.offset, entry.size)?;
         (crc32fast::hash(&bytes) == entry.checksum).then_some(bytes)
@@ -215,7 +232,7 @@ impl Storage {
             }
             Self::File(file) => {
                 // A damaged size must not become an allocation.
-                if offset.checked_add(size as u64)? > file.metadata().ok()?.len() {
+                if offset.checked_add(size as u64)? > self.size()? {
                     return None;
                 }
                 let mut bytes = vec![0; size];

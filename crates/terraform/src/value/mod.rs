@@ -151,15 +151,27 @@ impl Value {
 
     /// Replaces each unknown with null, which makes a faulty result storable.
     pub(crate) fn null_unknowns(&mut self) {
+        if self.is_unknown() {
+            *self = Self::Null;
+        }
+        self.edit_children(Self::null_unknowns);
+    }
+
+    /// Puts every set in Terraform's order.
+    pub(crate) fn sort_sets(&mut self) {
+        self.edit_children(Self::sort_sets);
+        if let Self::Set(elements) = self {
+            set_order::sort(elements);
+        }
+    }
+
+    fn edit_children(&mut self, edit: fn(&mut Self)) {
         match self {
-            Self::Unknown => *self = Self::Null,
             Self::List(elements) | Self::Set(elements) | Self::Tuple(elements) => {
-                elements.iter_mut().for_each(Self::null_unknowns);
+                elements.iter_mut().for_each(edit);
             }
-            Self::Map(entries) | Self::Object(entries) => {
-                entries.values_mut().for_each(Self::null_unknowns);
-            }
-            Self::Dynamic(_, value) => value.null_unknowns(),
+            Self::Map(entries) | Self::Object(entries) => entries.values_mut().for_each(edit),
+            Self::Dynamic(_, value) => edit(value),
             _ => {}
         }
     }
