@@ -14,6 +14,8 @@ use crate::release::Release;
 use crate::session::Session;
 use crate::{Platform, Result};
 
+const ALLOW_UNLOCKED: &str = "FERROSPAN_ALLOW_UNLOCKED_VERSIONS";
+
 /// Installs providers from wherever the user's OpenTofu or Terraform settings say.
 ///
 /// Making one costs nothing. Each call reads the settings afresh, and uses the network only for a
@@ -62,21 +64,46 @@ impl Installer {
         Session::open(environment, progress.clone())
     }
 
-    fn lock_entry(&self, request: &InstallRequest) -> Result<Option<Entry>> {
+    /// What the lock file holds the request to, if anything.
+    fn lock_entry(&self, session: &Session, request: &InstallRequest) -> Result<Option<Entry>> {
+        let InstallRequest {
+            address,
+            constraints,
+            progress,
+            ..
+        } = request;
         let Some(path) = &self.lock_file else {
             return Ok(None);
         };
         let Some(mut file) = LockFile::read(path)? else {
             return Ok(None);
         };
-        let entry = file.entries.remove(&request.address);
-        if entry.is_none() {
-            let (address, path) = (&request.address, path.display());
-            request.progress.warn(format!(
+        let path = path.display();
+        let Some(entry) = file.entries.remove(address) else {
+            progress.warn(format!(
                 "{address} is not in {path}. Run `ferrospan lock` to add it."
             ));
+            return Ok(None);
+        };
+        let Some(other) = constraints
+            .pinned()
+            .filter(|version| **version != entry.version)
+        else {
+            return Ok(Some(entry));
+        };
+        // After an upgrade, a resource is still deleted and refreshed by the version that made it.
+        if session.environment.is_true(ALLOW_UNLOCKED) {
+            progress.warn(format!(
+                "{address} {other} is not the version in {path}, so it is not checked against it."
+            ));
+            return Ok(None);
         }
-        Ok(entry)
+        Err(entry.conflict(address, constraints).with_hint(format!(
+            "To use {}, run `pulumi install` or add the package again. To lock {other}, run \
+             `ferrospan lock {address} --version {other} --upgrade`. If only the stack's state still \
+             needs {other}, set {ALLOW_UNLOCKED}=true for this one operation.",
+            entry.version
+        )))
     }
 }
 
@@ -87,7 +114,7 @@ impl ProviderSource for Installer {
         if let Some(folder) = session.config.dev_override(&request.address) {
             return overridden(folder, &request);
         }
-        let locked = self.lock_entry(&request)?;
+        let locked = self.lock_entry(&session, &request)?;
         let version = session.choose(&request, locked.as_ref()).await?;
         let release = Release {
             address: request.address,

@@ -116,6 +116,18 @@ impl Entry {
         })
     }
 
+    /// The error for `constraints` that rule the locked version out.
+    pub(crate) fn conflict(&self, address: &Address, constraints: &Constraints) -> SourceError {
+        let problem = format!(
+            "{} locks {address} at {}, but \"{constraints}\" is asked for",
+            self.file.display(),
+            self.version
+        );
+        SourceError::new(SourceErrorKind::NoMatchingVersion, problem).with_hint(format!(
+            "To move the lock, run `ferrospan lock {address} --version \"{constraints}\" --upgrade`."
+        ))
+    }
+
     /// Refuses a package that matches none of the hashes. With none listed, only the version is pinned.
     pub(crate) fn check(&self, hashes: &Hashes, origin: impl fmt::Display) -> Result<()> {
         if self.hashes.is_empty() || hashes.match_any(&self.hashes) {

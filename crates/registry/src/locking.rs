@@ -89,6 +89,11 @@ impl Installer {
                 .await?;
             let kept = old.as_ref().filter(|old| old.version == version);
 
+            let constraints = match kept {
+                Some(kept) if constraints.is_any() => kept.constraints.clone(),
+                _ => constraints,
+            };
+
             let mut hashes = kept.map(|old| old.hashes.clone()).unwrap_or_default();
             let known = hashes.len();
             for platform in request.platforms.iter().cloned() {

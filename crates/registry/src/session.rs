@@ -57,16 +57,7 @@ impl Session {
             {
                 Ok(version.clone())
             }
-            (Some(Entry { version, file, .. }), _) => {
-                let problem = format!(
-                    "{} locks {address} at {version}, but \"{constraints}\" is asked for",
-                    file.display()
-                );
-                Err(SourceError::new(SourceErrorKind::NoMatchingVersion, problem).with_hint(format!(
-                    "To move the lock, run `ferrospan lock --upgrade {address} \"{constraints}\"`. \
-                     To keep it, add the package again at {version}."
-                )))
-            }
+            (Some(entry), _) => Err(entry.conflict(address, constraints)),
             (None, Some(version)) => Ok(version.clone()),
             (None, None) => request.choose(&self.versions(address).await?).cloned(),
         }

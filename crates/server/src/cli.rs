@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::{cache, inspect, install};
+use crate::{cache, inspect, install, lock};
 
 /// Use any Terraform or OpenTofu provider from Pulumi.
 #[derive(Parser)]
@@ -22,6 +22,8 @@ enum Command {
     Check(inspect::Check),
     /// Print a provider's package schema, or one of its types
     Schema(inspect::Schema),
+    /// Pin the version and checksums of each provider in .terraform.lock.hcl
+    Lock(lock::Lock),
     /// List, warm or clean the cache of providers' schemas
     #[command(subcommand)]
     Cache(cache::Cache),
@@ -34,6 +36,7 @@ impl Cli {
             Command::Uninstall(command) => command.run()?,
             Command::Check(command) => return command.run().await,
             Command::Schema(command) => command.run().await?,
+            Command::Lock(command) => command.run().await?,
             Command::Cache(command) => command.run().await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -16,6 +16,12 @@ pub(crate) fn cache_dir() -> anyhow::Result<PathBuf> {
     setting("FERROSPAN_CACHE_DIR").map_or_else(|| Ok(pulumi_home()?.join("ferrospan")), Ok)
 }
 
+/// Downloaded providers, which we share with the Go plugin.
+pub(crate) fn download_dir() -> anyhow::Result<PathBuf> {
+    let default = || Ok(pulumi_home()?.join("dynamic_tf_plugins"));
+    setting("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR").map_or_else(default, Ok)
+}
+
 fn setting(variable: &str) -> Option<PathBuf> {
     env::var_os(variable)
         .filter(|value| !value.is_empty())

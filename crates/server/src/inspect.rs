@@ -2,11 +2,14 @@
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Args;
 use ferrospan_bridge::{Bridge, Finding, Severity};
 use ferrospan_provider::{Context, GetSchemaRequest, ParameterizeRequest, Provider};
 
+use crate::bar::WithBar;
+use crate::lock::installer;
 use crate::plugin::Identity;
 
 /// The provider's half of the arguments of `pulumi package add`.
@@ -113,7 +116,8 @@ pub(crate) async fn with_package<T>(
     words: Vec<String>,
     work: impl AsyncFnOnce(&Bridge) -> ferrospan_provider::Result<T>,
 ) -> anyhow::Result<T> {
-    let bridge = Bridge::new(Identity::own().into_plugin());
+    let source = Arc::new(WithBar(installer()?));
+    let bridge = Bridge::new(Identity::own().into_plugin().with_source(source));
     bridge
         .parameterize(&Context::default(), ParameterizeRequest::args(words))
         .await?;

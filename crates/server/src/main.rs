@@ -1,11 +1,13 @@
 //! The `ferrospan` executable. Under that name it is the command line, and under the name
 //! `pulumi-resource-<plugin>` it is that Pulumi plugin.
 
+mod bar;
 mod cache;
 mod cli;
 mod home;
 mod inspect;
 mod install;
+mod lock;
 mod plugin;
 mod project;
 

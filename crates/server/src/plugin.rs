@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use ferrospan_bridge::{Bridge, Plugin};
 use ferrospan_provider::Version;
 
-use crate::home;
+use crate::{home, lock};
 
 pub(crate) const EXECUTABLE_PREFIX: &str = "pulumi-resource-";
 pub(crate) const GO_PLUGIN: &str = "terraform-provider";
@@ -70,7 +71,10 @@ impl Identity {
     }
 
     pub(crate) fn into_plugin(self) -> Plugin {
-        let plugin = Plugin::new(self.name, self.version);
+        let mut plugin = Plugin::new(self.name, self.version);
+        if let Ok(installer) = lock::installer() {
+            plugin = plugin.with_source(Arc::new(installer));
+        }
         match home::cache_dir() {
             Ok(folder) => plugin.with_cache_dir(folder),
             Err(_) => plugin,
