@@ -25,6 +25,7 @@ resources:
     type: local:SensitiveFile
     properties:
       filename: out/${service.id}.pem
+      filePermission: "0600"
       content: ${key.privateKeyPem}${certificate.certPem}
     options:
       deleteBeforeReplace: true # the new file has the old one's name

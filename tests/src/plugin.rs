@@ -49,11 +49,7 @@ impl Plugin {
 
     /// Its executable as built. Ours is then the `ferrospan` command line.
     pub fn executable(self) -> PathBuf {
-        static OURS: LazyLock<PathBuf> =
-            LazyLock::new(|| match env::var_os(cargo::PLUGIN_VARIABLE) {
-                Some(built) => built.into(),
-                None => cargo::build_plugin(&["--quiet", "--package", "ferrospan"]).unwrap(),
-            });
+        static OURS: LazyLock<PathBuf> = LazyLock::new(|| cargo::plugin().unwrap());
         match self {
             Self::Ferrospan | Self::DropIn => OURS.clone(),
             Self::Go => tools::GO_PLUGIN.path().unwrap(),

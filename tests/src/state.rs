@@ -24,7 +24,9 @@ pub struct Resource {
     #[serde(rename = "type")]
     pub token: String,
     pub id: String,
+    #[serde(default = "no_properties")]
     pub inputs: Value,
+    #[serde(default = "no_properties")]
     pub outputs: Value,
     pub provider: String,
     pub dependencies: Vec<String>,
@@ -82,6 +84,10 @@ impl Resource {
             other => panic!("{key} of {} is {other}, not text", self.name()),
         }
     }
+}
+
+fn no_properties() -> Value {
+    Value::Object(Default::default())
 }
 
 pub(crate) fn name_in(urn: &str) -> &str {

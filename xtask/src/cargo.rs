@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::workspace_root;
 
 /// The variable by which a task tells tests which `ferrospan` executable it has built.
-pub const PLUGIN_VARIABLE: &str = "FERROSPAN_TEST_BINARY";
+pub(crate) const PLUGIN_VARIABLE: &str = "FERROSPAN_TEST_BINARY";
 
 /// Cargo, in the root of the checkout.
 pub fn command() -> Command {
@@ -26,8 +26,16 @@ pub fn command() -> Command {
     cargo
 }
 
+/// The `ferrospan` executable that a task has built, or else a fresh debug build.
+pub fn plugin() -> Result<PathBuf> {
+    match env::var_os(PLUGIN_VARIABLE) {
+        Some(built) => Ok(built.into()),
+        None => build_plugin(&["--package", "ferrospan"]),
+    }
+}
+
 /// Runs `cargo build` with `args`, and returns the `ferrospan` executable that it makes.
-pub fn build_plugin(args: &[&str]) -> Result<PathBuf> {
+pub(crate) fn build_plugin(args: &[&str]) -> Result<PathBuf> {
     let output = command()
         .args(["build", "--message-format=json-render-diagnostics"])
         .args(args)

@@ -18,7 +18,7 @@ const NEXT_LINE: &str = "        - www.${service.id}.test";
 
 /// Sets up all that the demo needs, and plays it.
 pub fn run() -> Result<()> {
-    let ferrospan = cargo::build_plugin(&["--package", "ferrospan"])?;
+    let ferrospan = cargo::plugin()?;
     let mut stage = Stage::new(&ferrospan)?;
     let providers = PROVIDERS.map(|provider| link(provider, stage.project()));
     let providers = providers.into_iter().collect::<Result<Vec<_>>>()?;

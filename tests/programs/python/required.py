@@ -15,7 +15,7 @@ workspace = automation.LocalWorkspaceOptions(work_dir=".")
 stack = automation.select_stack("test", "app", program, opts=workspace)
 output: list[str] = []
 try:
-    stack.up(diff=True, on_output=output.append)
+    stack.up(diff=True, on_output=output.append, on_error=output.append)
 except automation.CommandError:
     print("\n".join(output))
     sys.exit(1)

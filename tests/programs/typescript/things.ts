@@ -24,4 +24,7 @@ async function main(): Promise<void> {
     console.log(JSON.stringify({ up, preview: (await stack.preview()).changeSummary }));
 }
 
-void main();
+main().catch((error: unknown) => {
+    console.error(error);
+    process.exit(1);
+});

@@ -1,7 +1,9 @@
 //! The aws provider against moto.
 
+use std::collections::BTreeSet;
+
 use ferrospan_tests::Op::{Create, Delete, Import, Replace, Update};
-use ferrospan_tests::{Moto, Project, is_secret, tools};
+use ferrospan_tests::{Moto, Project, is_secret, reveal, tools};
 use fs_err as fs;
 use serde_json::{Value, json};
 
@@ -172,7 +174,7 @@ fn imported_inputs_plan_no_change() {
 
     let mut program = json!({});
     for (token, name, _) in imports {
-        let properties = ferrospan_tests::reveal(&state[name].inputs);
+        let properties = reveal(&state[name].inputs);
         program["resources"][name] = json!({ "type": token, "properties": properties });
     }
     project.program(program);
@@ -233,16 +235,19 @@ fn a_warm_start_makes_no_schema_call() {
     let log = project.path("provider.log");
     project.set_env("TF_LOG", "trace");
     project.set_env("TF_LOG_PATH", &log);
-    let provider_log = || {
+    let calls = || {
         fs::write(&log, "").unwrap();
         project.preview().assert_changes(&[("role", Create)]);
-        fs::read_to_string(&log).unwrap()
+        let text = fs::read_to_string(&log).unwrap();
+        let entries = text.lines().filter_map(|line| line.parse::<Value>().ok());
+        let calls = entries.filter_map(|entry| entry["tf_rpc"].as_str().map(str::to_owned));
+        calls.collect::<BTreeSet<_>>()
     };
 
     fs::remove_dir_all(project.path("pulumi/ferrospan")).unwrap();
-    assert!(provider_log().contains("GetProviderSchema"));
+    assert!(calls().contains("GetProviderSchema"));
 
-    let warm = provider_log();
+    let warm = calls();
     assert!(warm.contains("PlanResourceChange"));
-    assert!(!warm.contains("GetProviderSchema"));
+    assert!(!warm.iter().any(|call| call.contains("Schema")), "{warm:?}");
 }

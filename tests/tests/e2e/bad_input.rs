@@ -12,7 +12,8 @@ fn assert_not_added(project: &Project, parameters: &[&str], words: &[&str]) {
     let manifest = || fs::read_to_string(project.path("project/Pulumi.yaml")).unwrap();
     let before = manifest();
     let run = project.package("add", parameters).failed();
-    assert_eq!(run.text().matches("error:").count(), 1, "{run}");
+    let errors = run.stderr.lines().filter(|line| line.starts_with("error:"));
+    assert_eq!(errors.count(), 1, "{run}");
     for word in words {
         run.assert_says(word);
     }
@@ -37,9 +38,9 @@ fn a_path_that_is_no_provider() {
     );
 
     for (name, cause) in [
-        ("absent", "not exist"),
+        ("absent", "No such file"),
         ("plain", "executable"),
-        ("chatty", "Usage: chatty FILE"),
+        ("chatty", "not a Terraform provider"),
         ("failing", "libfoo is missing"),
     ] {
         let file = format!("terraform-provider-{name}");
@@ -69,7 +70,11 @@ fn bad_arguments() {
         &[random, "--provider-name", "no spaces"],
         &["no spaces"],
     );
-    assert_not_added(&project, &["--include=random_pet"], &["provider"]);
+    assert_not_added(
+        &project,
+        &["--include=random_pet"],
+        &["required", "<PROVIDER>"],
+    );
 }
 
 #[test]
@@ -232,4 +237,13 @@ fn a_second_parameterize_with_other_arguments() {
         )
         .unwrap();
     assert_eq!(pet.id.split('-').count(), 4);
+}
+
+/// A Pulumi from before parameterized packages starts the plugin, and never calls `Parameterize`.
+#[test]
+fn the_calls_of_a_pulumi_that_is_too_old() {
+    let sandbox = Sandbox::new();
+    let plugin = Client::launch(Plugin::under_test(), &sandbox);
+    let refusal = plugin.configure(&json!({})).unwrap_err();
+    assert!(refusal.message().contains("Pulumi 3.133.0"), "{refusal}");
 }

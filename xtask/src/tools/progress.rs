@@ -122,7 +122,13 @@ mod tests {
             program: "no-such-compiler",
             advice: "a compiler",
         };
-        let mut progress = Progress::start("an example".into());
+        let now = Instant::now();
+        let mut progress = Progress {
+            label: String::new(),
+            started: now,
+            shown: now,
+            terminal: false,
+        };
         let error = progress
             .run(&missing, Command::new(missing.program))
             .unwrap_err();

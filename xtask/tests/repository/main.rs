@@ -1,6 +1,7 @@
 //! Rules for the repository as a whole, which no one crate can test.
 
 mod crate_graph;
+mod demo;
 mod hygiene;
 
 use std::process::Command;
