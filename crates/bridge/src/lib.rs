@@ -3,7 +3,10 @@
 mod bridge;
 mod config;
 mod convert;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod go_json;
+mod inputs;
 mod invoke;
 mod mapping;
 mod naming;
@@ -16,12 +19,15 @@ mod secrets;
 mod session;
 mod shape;
 mod state;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod testing;
 mod validation;
 mod wrapper;
 
+pub use ferrospan_terraform::Kind;
+
 pub use crate::bridge::Bridge;
+pub use crate::inputs::ResourceInputs;
 pub use crate::package::install_request;
 pub use crate::plugin::Plugin;
 pub use crate::validation::{Finding, Severity};

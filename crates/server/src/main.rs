@@ -10,6 +10,7 @@ mod install;
 mod lock;
 mod plugin;
 mod project;
+mod schemas;
 
 use std::process::ExitCode;
 

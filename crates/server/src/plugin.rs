@@ -5,8 +5,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use ferrospan_bridge::{Bridge, Plugin};
-use ferrospan_provider::Version;
+use ferrospan_provider::{Components, Version};
+use ferrospan_rules::Transforms;
 
+use crate::schemas::IndexedSchemas;
 use crate::{home, lock};
 
 pub(crate) const EXECUTABLE_PREFIX: &str = "pulumi-resource-";
@@ -89,7 +91,9 @@ pub(crate) async fn serve(identity: Identity) -> anyhow::Result<ExitCode> {
     {
         println!("{}", identity.version);
     } else {
-        ferrospan_provider::serve(Bridge::new(identity.into_plugin())).await?;
+        let plugin = identity.into_plugin();
+        let transforms = Transforms::new(IndexedSchemas::new(plugin.clone()));
+        ferrospan_provider::serve(Components::beside(Bridge::new(plugin)).with(transforms)).await?;
     }
     Ok(ExitCode::SUCCESS)
 }

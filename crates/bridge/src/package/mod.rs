@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, OnceCell};
 
 pub use self::locate::install_request;
 use self::locate::locate;
-pub(crate) use self::parameter::Parameter;
+pub(crate) use self::parameter::{Origin, Parameter};
 use crate::config::Config;
 use crate::naming::{Target, Tokens, nearest, reserved_name_aliases};
 use crate::plugin::Plugin;

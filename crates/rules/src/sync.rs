@@ -1,0 +1,29 @@
+//! State that concurrent registrations share.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::OnceCell;
+
+/// Our locks guard single insertions, which a panic cannot leave half done.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Computes each key's value once, while those who ask for other keys carry on.
+#[derive(Debug)]
+pub(crate) struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceCell<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    pub(crate) async fn get(&self, key: K, compute: impl Future<Output = V>) -> V {
+        let cell = Arc::clone(lock(&self.0).entry(key).or_default());
+        cell.get_or_init(|| compute).await.clone()
+    }
+}
