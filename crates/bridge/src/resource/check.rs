@@ -3,14 +3,14 @@ use ferrospan_provider::{CheckRequest, CheckResponse, Context};
 use ferrospan_terraform as tf;
 
 use super::autoname;
-use super::{Operation, Outcome};
+use super::{History, Operation, Outcome};
 use crate::convert::{Problem, mark_sensitive, to_terraform};
 use crate::report::check_failures;
 use crate::shape::Field;
 
 impl Operation<'_> {
     pub(crate) async fn check(&mut self, mut request: CheckRequest) -> Outcome<CheckResponse> {
-        self.history(|history| history.just_refreshed = false);
+        self.history(History::note_check);
         self.ty.customization.before_check(&mut request)?;
         let fields = &self.ty.fields;
         let mut inputs = request.inputs.clone();

@@ -1,9 +1,12 @@
 //! The engine's calls carry no context: a `Create` does not say that it is half of a replacement,
 //! nor a `Diff` that it ends a refresh. So each call leaves a note for the next.
 
+use std::sync::Arc;
+
 use ferrospan_property::{Map, Value};
 use ferrospan_terraform as tf;
 use sha2::{Digest, Sha256};
+use tokio::sync::Mutex;
 
 use crate::go_json;
 
@@ -12,6 +15,8 @@ use crate::go_json;
 pub(crate) struct History {
     /// The last call was a refresh's `Read`.
     pub(super) just_refreshed: bool,
+    /// The program has declared it. Before that, a `Diff` only asks what would happen if.
+    pub(super) checked: bool,
     /// What the last `Diff` could not show, for the step that follows it.
     pub(super) note: Option<String>,
     /// The inputs and planned state of the last `Diff`, if it found an update.
@@ -20,22 +25,34 @@ pub(crate) struct History {
     pub(super) replaced: Option<Replaced>,
     /// The object that the stack is to keep.
     pub(super) current: Option<Current>,
+    /// Several old objects can await deletion, and one's delete must not undo another's repair.
+    pub(super) deleting: Arc<Mutex<()>>,
+}
+
+impl History {
+    pub(super) fn note_check(&mut self) {
+        self.just_refreshed = false;
+        self.checked = true;
+        // A `Check` after a `Diff` starts a replacement, even if that `Diff` found no change.
+        self.current = None;
+    }
 }
 
 pub(super) struct Replaced {
     pub(super) name: tf::Value,
 }
 
+#[derive(Clone)]
 pub(super) struct Current {
     pub(super) object: tf::Object,
     pub(super) config: tf::Value,
     pub(super) stored_as: Fingerprint,
-    /// This run created it, so it is not what any `Delete` of this run means.
+    /// This run created it.
     pub(super) is_new: bool,
 }
 
 /// Tells the stored outputs of two objects apart.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Fingerprint([u8; 32]);
 
 impl Fingerprint {
