@@ -16,6 +16,9 @@ use crate::state::MISSING_ID;
 
 const CURES: &str =
     "give the new one another name, or set the resource option `deleteBeforeReplace`";
+const MAY_EXIST: &str = "\nThe object may exist although the state lacks it. Look for it before you \
+    try again, and import or delete it.";
+const MAY_DIFFER: &str = "\nThe object may have changed. Run `pulumi refresh` to find out.";
 
 impl Operation<'_> {
     pub(crate) async fn create(&mut self, request: CreateRequest) -> Outcome<CreateResponse> {
@@ -46,11 +49,12 @@ impl Operation<'_> {
         let applied = self
             .apply(None, config, &request.inputs, ("create", request.timeout))
             .await;
-        let advice = match old_name {
-            Some(_) => format!(
+        let advice = match (&applied, old_name) {
+            (Err(failure), _) if failure.outcome_unknown => MAY_EXIST.into(),
+            (_, Some(_)) => format!(
                 "\nThe object that this one replaces still exists. If the two collide, {CURES}."
             ),
-            None => String::new(),
+            (_, None) => String::new(),
         };
         let id = |object: &tf::Object, outputs: &Map| {
             self.id(object, &request.inputs, outputs)
@@ -91,9 +95,15 @@ impl Operation<'_> {
             .await
         {
             Ok((_, outputs)) => Ok(UpdateResponse::new(outputs)),
-            Err(failure) => Err(self
-                .apply_error(failure, &inputs, |_, _| request.id.clone(), "")
-                .into()),
+            Err(failure) => {
+                let advice = if failure.outcome_unknown {
+                    MAY_DIFFER
+                } else {
+                    ""
+                };
+                let id = |_: &tf::Object, _: &Map| request.id.clone();
+                Err(self.apply_error(failure, &inputs, id, advice).into())
+            }
         }
     }
 

@@ -15,8 +15,10 @@ pub struct ApplyError {
     /// What went wrong.
     pub error: Error,
     /// The object as the provider left it, which the caller must store. With none, the prior object
-    /// stands, or nothing was created.
+    /// stands, or nothing was created, as far as anyone can tell.
     pub object: Option<Box<Object>>,
+    /// The provider was told to make the change, and gave no usable account of it.
+    pub outcome_unknown: bool,
 }
 
 impl From<Error> for ApplyError {
@@ -24,6 +26,16 @@ impl From<Error> for ApplyError {
         Self {
             error,
             object: None,
+            outcome_unknown: false,
+        }
+    }
+}
+
+impl ApplyError {
+    fn unaccounted(error: Error) -> Self {
+        Self {
+            outcome_unknown: true,
+            ..error.into()
         }
     }
 }
@@ -55,14 +67,19 @@ impl Resource {
             provider_meta: self.provider.meta()?,
             planned_identity: plan.identity,
         };
-        let reply = self.provider.call(request).await?;
+        let reply = self.provider.call(request).await;
+        let reply = reply.map_err(ApplyError::unaccounted)?;
 
         let reported = triage(reply.diagnostics, warnings);
         let mut state = match self.decode(reply.new_state) {
             Ok(state) if state.entries().is_some() => state,
-            unusable => {
-                reported.and(unusable)?;
-                return Err(invalid_result("It returned no object").into());
+            Ok(_) => {
+                reported?;
+                let problem = invalid_result("It returned no object");
+                return Err(ApplyError::unaccounted(problem));
+            }
+            Err(malformed) => {
+                return Err(ApplyError::unaccounted(reported.err().unwrap_or(malformed)));
             }
         };
         let outcome = reported
@@ -77,8 +94,8 @@ impl Resource {
         match outcome {
             Ok(()) => Ok(object),
             Err(error) => Err(ApplyError {
-                error,
                 object: Some(Box::new(object)),
+                ..error.into()
             }),
         }
     }
