@@ -11,7 +11,7 @@ use ferrospan_terraform as tf;
 use super::autoname::is_auto_named;
 use super::{Operation, Outcome};
 use crate::convert::{Numbers, mark_sensitive, to_pulumi_map, to_terraform};
-use crate::shape::{Fields, Mode, Shape};
+use crate::shape::{Field, Fields, Mode, Shape};
 
 /// Each trial costs the provider a validation and a plan. Properties past this many are kept.
 const MAX_TRIALS: usize = 256;
@@ -31,9 +31,13 @@ impl Operation<'_> {
         keep_inputs(fields, &mut inputs, &[], &mut routes);
 
         // Of two that exclude each other, the deprecated one goes first, and else the later name.
-        // A name stays, or the next `Check` would generate another.
+        // A name stays, or the next `Check` or a later replacement would generate another.
         let top = |route: &Route| fields.by_name(route.first()?);
-        routes.retain(|route| !top(route).is_some_and(is_auto_named));
+        let is_name = |field: &Field| {
+            is_auto_named(field)
+                || object.state.member(&field.terraform_name) == object.state.member("id")
+        };
+        routes.retain(|route| !top(route).is_some_and(is_name));
         let mut routes: Vec<_> = routes.into_iter().rev().collect();
         routes.sort_by_key(|route| {
             (
