@@ -32,8 +32,11 @@ fn propose_member(member: &Member, prior: &Value, config: &Value) -> Value {
     let Some(Nested { block, .. }) = member.nested() else {
         return config.clone();
     };
-    let paired =
-        |prior: Option<&Value>, config| propose(block, prior.unwrap_or(&Value::Null), config);
+    let paired = |prior: Option<&Value>, config: &Value| match (&member.body, config) {
+        // Providers run their plan modifiers only on the members of a known element.
+        (Body::Attributes(_), Value::Unknown) => unknown_members(block),
+        _ => propose(block, prior.unwrap_or(&Value::Null), config),
+    };
     let prior_elements = prior.elements().unwrap_or_default();
     match config {
         Value::List(configs) => {
@@ -66,6 +69,11 @@ fn propose_member(member: &Member, prior: &Value, config: &Value) -> Value {
         }
         _ => propose(block, prior, config),
     }
+}
+
+pub(super) fn unknown_members(block: &Block) -> Value {
+    let names = block.members.keys().cloned();
+    Value::Object(names.map(|name| (name, Value::Unknown)).collect())
 }
 
 fn holds_configured_value(member: &Member, value: &Value) -> bool {

@@ -53,6 +53,23 @@ fn lists_pair_by_index_and_sets_by_content() {
 }
 
 #[test]
+fn an_unknown_element_of_a_nested_attribute_is_proposed_member_by_member() {
+    let listed = member("o", Body::Attributes(Nested::new(Nesting::List, rule())));
+    let schema = block([("rule", listed)]);
+    let config = &Value::Object([("rule".into(), Value::List(vec![Value::Unknown]))].into());
+    let prior = &Value::Null;
+    let planned = &propose(&schema, prior, config);
+    assert!(*planned == value(&schema, r#"{"rule":[{"name":"?","id":"?"}]}"#));
+    let values = Versions {
+        prior,
+        config,
+        planned,
+    };
+    assert_eq!(validity::violations(&schema, values), []);
+    assert!(propose(&rules(Nesting::List), prior, config) == *config);
+}
+
+#[test]
 fn a_computed_set_inside_a_set_element_defeats_pairing() {
     let ips = member("c", Body::Leaf(Type::Set(Box::new(Type::String))));
     let schema = block([(

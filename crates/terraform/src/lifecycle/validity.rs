@@ -1,6 +1,7 @@
 //! Whether a plan respects the configuration. A provider may fill in computed attributes, and may
 //! keep a prior value that it deems equivalent to the configured one. It may do nothing else.
 
+use super::propose::unknown_members;
 use crate::{Block, Body, Diagnostic, Member, Nested, Path, Step, Value};
 
 /// The prior, configured and planned values at one place.
@@ -31,6 +32,10 @@ impl Checker {
                     let path = path.join(Step::Attribute(name.clone()));
                     self.member(member, values.member(name), &path);
                 }
+            }
+            (Value::Unknown, Value::Object(_)) => {
+                let config = &unknown_members(block);
+                self.object(block, Versions { config, ..values }, path);
             }
             _ => self.report(values, path),
         }
