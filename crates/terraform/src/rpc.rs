@@ -171,6 +171,12 @@ impl Connection {
 
     async fn send<C: Call>(&self, request: C) -> Result<C::Response, Status> {
         tracing::debug!(call = C::NAME, "calling the provider");
+        // The transport would only break off the stream.
+        if request.encoded_len() > MAX_MESSAGE_SIZE {
+            let limit = MAX_MESSAGE_SIZE >> 20;
+            let problem = format!("the request is too large: providers take at most {limit} MiB");
+            return Err(Status::out_of_range(problem));
+        }
         let path = PathAndQuery::from_static(match self.protocol {
             Protocol::V5 => C::V5_PATH,
             Protocol::V6 => C::V6_PATH,
