@@ -12,7 +12,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 pub(crate) use self::handshake::Handshake;
 use self::handshake::NOT_A_PROVIDER;
@@ -88,8 +88,10 @@ impl Process {
 
     /// Waits briefly for the process to end. Only the first caller to see it end gets its output.
     pub(crate) async fn exit(&self) -> Option<Exit> {
+        // Callers that queue here share one wait.
+        let deadline = Instant::now() + EXIT_TIMEOUT;
         let mut running = self.running.lock().await;
-        let status = timeout(EXIT_TIMEOUT, running.child.wait())
+        let status = timeout_at(deadline, running.child.wait())
             .await
             .ok()?
             .ok()?;
