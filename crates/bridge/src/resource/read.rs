@@ -3,8 +3,10 @@
 use ferrospan_diff::{carry_secrets, refresh_inputs};
 use ferrospan_property::Map;
 use ferrospan_provider::{ReadRequest, ReadResponse};
+use ferrospan_terraform as tf;
 
 use super::{Operation, Outcome, timeouts};
+use crate::report::Failure;
 use crate::state::RESERVED_KEYS;
 
 impl Operation<'_> {
@@ -20,8 +22,11 @@ impl Operation<'_> {
         // A `get` may bring some properties along, for resources that an ID alone cannot find.
         let is_stored =
             request.inputs.is_some() || RESERVED_KEYS.iter().any(|key| outputs.contains_key(*key));
-        if !is_stored && let Ok(Some(found)) = self.import(&request.id).await {
-            return Ok(Some(found));
+        if !is_stored {
+            match self.import(&request.id).await {
+                Ok(None) | Err(Failure::Terraform(tf::Error::Diagnostics(_))) => {}
+                settled => return settled,
+            }
         }
         self.refresh(&request, outputs).await
     }
