@@ -1,8 +1,8 @@
-//! The dependencies that outputs carry.
+//! The dependencies that outputs carry, and values derived from others.
 
 use std::collections::BTreeSet;
 
-use crate::{Output, Urn, Value};
+use crate::{Error, Output, Urn, Value};
 
 impl Value {
     /// The resources that any part of this value came from, or refers to.
@@ -37,6 +37,35 @@ impl Value {
             value => Output::new(value),
         };
         output.with_dependencies(resources).into()
+    }
+
+    /// Joins strings. The result is unknown or secret if any part is, and has all their
+    /// dependencies. A part of another kind is an error.
+    pub fn concat(parts: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
+        let parts: Vec<_> = parts.into_iter().collect();
+        let mut text = String::new();
+        for (index, part) in parts.iter().enumerate() {
+            match part.exposed() {
+                Self::String(part) => text.push_str(part),
+                Self::Unknown => {}
+                other => {
+                    let reason =
+                        format!("only strings can be joined, and this is {}", other.kind());
+                    return Err(Error::new(reason).under(index));
+                }
+            }
+        }
+        let known = !parts.iter().any(Self::is_unknown);
+        let joined = if known { text.into() } else { Self::Unknown };
+        Ok(joined.derived_from(&parts))
+    }
+
+    /// Gives this value the secrecy and the dependencies of every part of `sources`.
+    #[must_use]
+    pub fn derived_from(self, sources: &[Self]) -> Self {
+        let secret = !self.is_secret() && sources.iter().any(Self::contains_secret);
+        let dependencies = sources.iter().flat_map(Self::dependencies);
+        self.secret_if(secret).depending_on(dependencies)
     }
 
     /// Turns each output into a plain, secret or unknown value, for a peer that takes no outputs.

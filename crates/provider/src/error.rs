@@ -170,6 +170,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<ferrospan_property::Error> for Error {
+    fn from(error: ferrospan_property::Error) -> Self {
+        Self::failed(error)
+    }
+}
+
 impl From<ferrospan_transforms::Error> for Error {
     fn from(error: ferrospan_transforms::Error) -> Self {
         Self::failed(error)

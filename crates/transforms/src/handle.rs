@@ -98,12 +98,12 @@ impl Handle {
     }
 }
 
-/// The form that [`Handle::from_value`] reads. The token is secret, so no display shows it.
+/// The form that [`Handle::from_value`] reads. It is secret, so that no display shows the token.
 impl From<Handle> for Value {
     fn from(handle: Handle) -> Self {
-        Self::Object(Map::from([
+        Self::secret(Map::from([
             ("target".into(), handle.address.to_string().into()),
-            ("token".into(), Self::secret(handle.token)),
+            ("token".into(), handle.token.into()),
             ("acceptsByteString".into(), handle.accepts_bytes.into()),
         ]))
     }

@@ -1,6 +1,7 @@
 //! Tests of the public API.
 #![cfg(test)]
 
+mod dependency;
 mod encoding;
 mod generate;
 mod path;

@@ -1,4 +1,3 @@
-use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, Weak};
@@ -81,15 +80,11 @@ impl ComponentContext {
     /// Calls a function, with the providers that children inherit. Each result has the secrecy and
     /// dependencies of the arguments. In a preview, `None` is a result that cannot be known yet.
     pub async fn invoke(&self, mut function: FunctionCall) -> Result<Option<Map>> {
-        let args = || function.args.values();
-        if args().any(Value::contains_unknown) {
+        let args: Vec<_> = function.args.values().cloned().collect();
+        if args.iter().any(Value::contains_unknown) {
             return Ok(None);
         }
-        let secret = args().any(Value::contains_secret);
-        let sources: BTreeSet<_> = args().flat_map(Value::dependencies).collect();
-        let derive = |(key, value): (String, Value)| {
-            (key, value.secret_if(secret).depending_on(sources.clone()))
-        };
+        let derive = |(key, value): (String, Value)| (key, value.derived_from(&args));
         function.parent.get_or_insert_with(|| self.urn().clone());
         let result = self.monitor().await?.invoke(function).await?;
         Ok(result.map(|result| result.into_iter().map(derive).collect()))

@@ -2,12 +2,26 @@
 
 use ferrospan_property::{Map, Value};
 
+use crate::{Error, Result};
+
 /// Changes `original` as its typed view changed from `before` to `after`.
-pub(super) fn edits(original: Value, before: &Value, after: Value) -> Value {
+pub(super) fn edits(original: Value, before: &Value, after: Value) -> Result<Value> {
     let mut secrets = Secrets::default();
     secrets.gather(&original, false);
-    secrets.merge(original, before, after)
+    secrets.merge(original, before, after).map_err(|Ambiguous(property)| {
+        Error::new(format_args!(
+            "it edited elements of a list in `{property}` and also added, removed or moved some, so \
+             there is no telling which gets the properties that its struct does not name. Do the two \
+             in separate transforms of a chain"
+        ))
+    })
 }
+
+/// A list whose elements cannot be traced, and the top-level property that holds it.
+#[derive(Default)]
+struct Ambiguous(String);
+
+type Merged<T> = Result<T, Ambiguous>;
 
 /// The texts that were secret in the original.
 #[derive(Default)]
@@ -24,79 +38,106 @@ impl Secrets {
         }
     }
 
-    fn merge(&self, mut original: Value, before: &Value, after: Value) -> Value {
+    fn merge(&self, mut original: Value, before: &Value, after: Value) -> Merged<Value> {
         if *before == after {
-            return original;
+            return Ok(original);
         }
         // Only a `Value` field shows these, so the transform knew what it replaced.
         if matches!(before, Value::Secret(_) | Value::Output(_) | Value::Unknown) {
-            return self.fresh(after);
+            return Ok(self.fresh(after));
         }
-        let nothing_to_add = Self::default();
-        let secrets = if original.is_secret() {
-            &nothing_to_add
-        } else {
-            self
-        };
+        // What is inside a secret needs no marks of its own.
+        let none = Self::default();
+        let secrets = if original.is_secret() { &none } else { self };
         let inside = original.exposed_mut();
         *inside = match (std::mem::take(inside), before, after) {
             (Value::Unknown, ..) => Value::Unknown,
             (Value::Object(map), Value::Object(before), Value::Object(after)) => {
-                secrets.merge_object(map, before, after).into()
+                secrets.merge_object(map, before, after)?.into()
             }
             (Value::Array(items), Value::Array(before), Value::Array(after))
                 if items.len() == before.len() =>
             {
-                secrets.merge_array(items, before, after).into()
+                secrets.merge_array(items, before, after)?.into()
             }
-            (replaced, _, after) => inherit(secrets.fresh(after), &[replaced]),
+            (replaced, _, after) => secrets.fresh(after).derived_from(&[replaced]),
         };
-        original
+        Ok(original)
     }
 
-    fn merge_object(&self, mut map: Map, before: &Map, mut after: Map) -> Map {
-        for (key, was) in before {
-            let is = after.remove(key).unwrap_or_default();
+    fn merge_object(&self, mut map: Map, before: &Map, mut after: Map) -> Merged<Map> {
+        for key in before.keys() {
+            after.entry(key.clone()).or_default();
+        }
+        for (key, is) in after {
+            let was = before.get(&key).unwrap_or(&Value::Null);
             if is == *was {
                 continue;
             }
-            let merged = match map.remove(key) {
-                Some(original) if !is.is_null() || is_blank(&original, was) => {
-                    self.merge(original, was, is)
-                }
+            let merged = match map.remove(&key) {
+                Some(original) if !is.is_null() || is_stand_in(was, &original) => self
+                    .merge(original, was, is)
+                    .map_err(|_| Ambiguous(key.clone()))?,
                 _ => self.fresh(is),
             };
             if !merged.is_null() {
-                map.insert(key.clone(), merged);
+                map.insert(key, merged);
             }
         }
-        let added = after.into_iter().filter(|(_, value)| !value.is_null());
-        map.extend(added.map(|(key, value)| (key, self.fresh(value))));
-        map
+        Ok(map)
     }
 
-    /// An element keeps its wrappers and unnamed parts wherever it moves. The rest are paired in
-    /// order, and if some came or went, that pairing is a guess, so each inherits from them all.
-    fn merge_array(&self, items: Vec<Value>, before: &[Value], after: Vec<Value>) -> Vec<Value> {
-        let mut unclaimed: Vec<_> = items.into_iter().zip(before).collect();
-        let mut claim = |is: Value| match unclaimed.iter().position(|(_, was)| **was == is) {
-            Some(index) => Ok(unclaimed.remove(index).0),
-            None => Err(is),
-        };
-        let slots: Vec<_> = after.into_iter().map(&mut claim).collect();
-        let mut suspects = Vec::new();
-        if slots.iter().filter(|slot| slot.is_err()).count() != unclaimed.len() {
-            suspects.extend(unclaimed.iter().map(|(original, _)| original.clone()));
+    fn merge_array(
+        &self,
+        items: Vec<Value>,
+        before: &[Value],
+        after: Vec<Value>,
+    ) -> Merged<Vec<Value>> {
+        let origins = trace(before, &after);
+        let mut items: Vec<_> = items.into_iter().map(Some).collect();
+        let take = |origin: &Option<usize>| items[(*origin)?].take();
+        let kept: Vec<_> = origins.iter().map(take).collect();
+        // Each new element sits where an old one went missing, so it is an edit of that one.
+        let mut places = kept.iter().zip(&items);
+        if kept.len() == items.len() && places.all(|(kept, lost)| kept.is_some() != lost.is_some())
+        {
+            let originals = kept
+                .into_iter()
+                .zip(items)
+                .filter_map(|(kept, lost)| kept.or(lost));
+            let edits = originals.zip(before.iter().zip(after)).zip(origins);
+            let merge = |((original, (was, is)), origin)| match origin {
+                Some(_) => Ok(original),
+                None => self.merge(original, was, is),
+            };
+            return edits.map(merge).collect();
         }
-        let mut unclaimed = unclaimed.into_iter();
-        let mut edited = |is| match unclaimed.next() {
-            Some((original, was)) => inherit(self.merge(original, was, is), &suspects),
-            None => inherit(self.fresh(is), &suspects),
-        };
-        slots
+        let lost = items
             .into_iter()
-            .map(|slot| slot.unwrap_or_else(&mut edited))
+            .zip(before)
+            .filter_map(|(item, seen)| Some((item?, seen)));
+        let (lost, seen): (Vec<_>, Vec<_>) = lost.unzip();
+        let added = |is| self.successor(is, &lost, &seen);
+        let slots = kept.into_iter().zip(after);
+        slots
+            .map(|(kept, is)| kept.map_or_else(|| added(is), Ok))
             .collect()
+    }
+
+    /// A new element, which may be an edit of any of those that are `lost`.
+    fn successor(&self, element: Value, lost: &[Value], seen: &[&Value]) -> Merged<Value> {
+        let pairs = || lost.iter().zip(seen);
+        if pairs().any(|(original, seen)| has_unnamed_parts(original, seen)) {
+            return Err(Ambiguous::default());
+        }
+        let guessed =
+            pairs().any(|(original, seen)| original.contains_unknown() && !seen.contains_unknown());
+        let element = if guessed {
+            Value::Unknown
+        } else {
+            self.fresh(element)
+        };
+        Ok(element.derived_from(lost))
     }
 
     /// A value that the transform made, without its unset fields.
@@ -107,20 +148,43 @@ impl Secrets {
                 Value::String(text).secret_if(secret)
             }
             Value::Array(items) => items.into_iter().map(|item| self.fresh(item)).collect(),
-            Value::Object(map) => self.merge_object(Map::new(), &Map::new(), map).into(),
+            Value::Object(map) => {
+                let set = map.into_iter().filter(|(_, value)| !value.is_null());
+                Value::Object(set.map(|(key, value)| (key, self.fresh(value))).collect())
+            }
             value => value,
         }
     }
 }
 
-/// Whether the struct held a stand-in for this value.
-fn is_blank(original: &Value, seen: &Value) -> bool {
+/// For each element of `after`, the index of its equal in `before`: its own if that will do.
+fn trace(before: &[Value], after: &[Value]) -> Vec<Option<usize>> {
+    let stayed = |index: &usize| before.get(*index) == after.get(*index);
+    let mut free: Vec<_> = (0..before.len()).filter(|index| !stayed(index)).collect();
+    let origin = |(index, is): (usize, &Value)| {
+        Some(index).filter(stayed).or_else(|| {
+            let found = free.iter().position(|old| before[*old] == *is)?;
+            Some(free.remove(found))
+        })
+    };
+    after.iter().enumerate().map(origin).collect()
+}
+
+/// Whether the struct held `seen` only because `original` is unknown.
+fn is_stand_in(seen: &Value, original: &Value) -> bool {
     original.is_unknown() && !seen.is_unknown()
 }
 
-/// Gives `value` the secrecy and dependencies of everything in `sources`.
-fn inherit(value: Value, sources: &[Value]) -> Value {
-    let secret = !value.is_secret() && sources.iter().any(Value::contains_secret);
-    let dependencies = sources.iter().flat_map(Value::dependencies);
-    value.secret_if(secret).depending_on(dependencies)
+fn has_unnamed_parts(original: &Value, seen: &Value) -> bool {
+    match (original.exposed(), seen) {
+        (Value::Object(map), Value::Object(seen)) => map.iter().any(|(key, member)| {
+            seen.get(key)
+                .is_none_or(|seen| has_unnamed_parts(member, seen))
+        }),
+        (Value::Array(items), Value::Array(seen)) => items
+            .iter()
+            .zip(seen)
+            .any(|(item, seen)| has_unnamed_parts(item, seen)),
+        _ => false,
+    }
 }

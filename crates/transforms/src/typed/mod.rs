@@ -22,6 +22,10 @@ use crate::{Error, Registration, Result, Transform};
 /// | secret, or an output | is as it came, and is replaced whole | is exposed; an edit keeps its secrecy and dependencies |
 /// | unknown | is as it came | is zero, empty or the first variant; it stays unknown whatever the edit |
 ///
+/// In a list, an element that is unchanged is followed wherever it moves, and one that is changed
+/// counts as an edit of the one whose place it has. Doing both kinds of thing to one list is an
+/// error if that would lose properties that `P` does not name.
+///
 /// New text that contains the text of a secret becomes secret. Anything else that is computed from
 /// another field inherits nothing from it: use [`Value`] fields for that.
 pub fn typed<P>(
@@ -63,7 +67,8 @@ where
         let before = to_value(&properties)?;
         let (resource, ()) = resource.replace_properties(properties);
         let resource = self.transform.transform(resource).await?;
-        let bag = merge::edits(original, &before, to_value(&resource.properties)?).into_object();
+        let after = to_value(&resource.properties)?;
+        let bag = merge::edits(original, &before, after)?.into_object();
         let bag = bag.ok_or_else(|| Error::new("the properties must serialize as an object"))?;
         Ok(resource.replace_properties(bag).0)
     }
