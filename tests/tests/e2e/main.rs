@@ -3,12 +3,20 @@
 
 mod aws;
 mod bad_input;
+mod command_line;
+mod components;
 mod differential;
 mod engine;
 mod functions;
 mod install;
+mod installing;
 mod life_cycle;
 mod postgresql;
+mod previews;
 mod providers;
+mod safety;
 mod sdks;
+mod start_up;
+mod takeover;
 mod versions;
+mod wrapper;

@@ -55,6 +55,8 @@ catalog! {
     );
     /// OpenTofu.
     TOFU = conda("tofu", "tofu", "opentofu", "1.11.5");
+    /// GnuPG, which signs what the test registry serves.
+    GPG = conda("gpg", "gpg", "gnupg", "2.5.18");
 
     /// The `random` provider.
     RANDOM = provider!("random", "3.9.0");
@@ -93,6 +95,8 @@ catalog! {
     MOTO = tool("moto", "moto_server", Recipe::Pip { project: "moto" });
     /// A Python interpreter that has Pulumi's SDK.
     PYTHON = tool("python", "python", Recipe::Pip { project: "python" });
+    /// A Python interpreter that has the published `pulumi-random`, whose module a generated SDK would hide.
+    PULUMI_RANDOM = tool("pulumi-random", "python", Recipe::Pip { project: "pulumi-random" });
     /// The TypeScript compiler. Its folder's `node_modules/` has Pulumi's SDK.
     TYPESCRIPT = tool("tsc", "tsc", Recipe::Npm { project: "node" });
 
