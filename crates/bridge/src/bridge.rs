@@ -147,7 +147,10 @@ impl Provider for Bridge {
         context: &Context,
         request: CheckRequest,
     ) -> Result<CheckResponse> {
-        let package = self.package(context).await?;
+        // With no provider there is nothing to configure, and components may be served beside us.
+        let Some(package) = self.package_if_any(context).await? else {
+            return Ok(CheckResponse::new(request.inputs));
+        };
         // `Configure` comes next. A process that only serves the schema never gets here.
         package.provider.start();
         package
@@ -158,13 +161,10 @@ impl Provider for Bridge {
     }
 
     async fn configure(&self, context: &Context, request: ConfigureRequest) -> Result<()> {
-        let session = self
-            .package(context)
-            .await?
-            .config()
-            .await?
-            .apply(context, request)
-            .await?;
+        let Some(package) = self.package_if_any(context).await? else {
+            return Ok(());
+        };
+        let session = package.config().await?.apply(context, request).await?;
         *self.session.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(session));
         Ok(())
     }
