@@ -232,7 +232,10 @@ impl<'a> Change<'a> {
 
 /// A change must show something, so if all of it was held back, the most telling part comes out.
 fn release_first(findings: &mut [Finding]) {
-    if let Some(finding) = findings.iter_mut().min_by_key(|finding| finding.status) {
+    if let Some(finding) = findings
+        .iter_mut()
+        .min_by(|a, b| (a.status, &a.path).cmp(&(b.status, &b.path)))
+    {
         finding.status = Status::Shown;
     }
 }

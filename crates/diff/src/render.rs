@@ -2,7 +2,7 @@
 
 use ferrospan_property::{Path, Segment};
 
-use crate::node::{Form, Node, escape};
+use crate::node::{Node, escape};
 use crate::{Change, Diff, Kind};
 
 impl Change<'_> {
@@ -16,7 +16,7 @@ impl Change<'_> {
     pub fn render(&self, diff: &Diff) -> String {
         let [old_inputs, old_outputs, new_inputs] =
             [self.old_inputs, self.old_outputs, self.new_inputs]
-                .map(|map| in_array_order(Node::read_map(self.shape, map)));
+                .map(|map| Node::read_map(self.shape, map));
         let mut lines = Vec::new();
         for (path, entry) in diff.entries() {
             let old = find(
@@ -54,24 +54,6 @@ impl Change<'_> {
 
 fn or_unset(node: Option<&Node>) -> String {
     node.map_or_else(|| "[unset]".to_owned(), Node::to_string)
-}
-
-/// Puts the elements of each set back in order, so that they can be found by position.
-fn in_array_order(mut root: Node) -> Node {
-    fn sort(node: &mut Node) {
-        match &mut node.form {
-            Form::Object(fields) | Form::Map(fields) => {
-                fields.iter_mut().for_each(|field| sort(&mut field.1))
-            }
-            Form::List(elements) | Form::Set(elements, _) => {
-                elements.sort_by_key(|element| element.position);
-                elements.iter_mut().for_each(sort);
-            }
-            _ => {}
-        }
-    }
-    sort(&mut root);
-    root
 }
 
 /// As in the engine, a path that runs into a secret or an unknown finds that.

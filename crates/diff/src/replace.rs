@@ -4,7 +4,7 @@
 //! if its value differs or is unknown. Each that counts marks the entries at, above and below it.
 
 use ferrospan_property::{Path, Segment};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::Kind;
 use crate::node::{Form, Node, present};
@@ -41,8 +41,7 @@ fn child<'n>(parent: Slot<'n>, segment: &Segment) -> Slot<'n> {
 
 /// Marks the findings that `causes` account for, and says whether there are any.
 ///
-/// What was held back is brought out only if nothing else explains the replacement. That keeps
-/// the ID, which the legacy SDK adds to every replacement, from being named as its cause.
+/// The ID is a cause only if there is no other, since the legacy SDK adds it to every replacement.
 pub(crate) fn mark(findings: &mut [Finding], causes: &[&[Segment]]) -> bool {
     let related = Paths::new(causes.iter().copied());
     for finding in findings
@@ -53,66 +52,89 @@ pub(crate) fn mark(findings: &mut [Finding], causes: &[&[Segment]]) -> bool {
             finding.kind = finding.kind.replacing();
         }
     }
-    mark_shifts(findings, causes);
-    findings.iter().any(|finding| finding.kind.is_replace()) || release(findings, &related)
+    let id = [Segment::from("id")];
+    let (ids, others): (Vec<_>, Vec<_>) = mark_shifts(findings, causes)
+        .into_iter()
+        .partition(|cause| *cause == id);
+    release(findings, &Paths::new(others));
+    if !any_marked(findings) {
+        release(findings, &Paths::new(ids));
+    }
+    any_marked(findings)
+}
+
+fn any_marked(findings: &[Finding]) -> bool {
+    findings.iter().any(|finding| finding.kind.is_replace())
 }
 
 /// An element that moves changes the value at its index, though no entry names that index. The
-/// cause is then whatever was added to the list or deleted from it.
-fn mark_shifts(findings: &mut [Finding], causes: &[&[Segment]]) {
+/// cause is then whatever was added to the list or deleted from it. Returns the causes that
+/// neither an entry nor a move explains.
+fn mark_shifts<'p>(findings: &mut [Finding], causes: &[&'p [Segment]]) -> Vec<&'p [Segment]> {
     let marked = findings.iter().filter(|finding| finding.kind.is_replace());
     let marked = Paths::new(marked.map(|finding| finding.path.segments()));
-    let shifted: HashSet<_> = findings.iter().filter_map(shifted_list).collect();
-    let innermost = |&cause: &&'_ [Segment]| {
-        prefixes(cause)
-            .rev()
-            .find(|list| shifted.contains(list))
-            .map(<[_]>::to_vec)
+    let mut first_shift = HashMap::default();
+    for (list, index) in findings.iter().filter_map(shift) {
+        let first = first_shift.entry(list).or_insert(index);
+        *first = index.min(*first);
+    }
+    let has_moved = |(list, index): &(&[Segment], usize)| {
+        first_shift.get(list).is_some_and(|first| first <= index)
     };
-    let unexplained = causes.iter().filter(|cause| !marked.meet(cause));
-    let lists: HashSet<_> = unexplained
-        .filter_map(innermost)
-        .filter(|list| !marked.meet(list))
-        .collect();
+
+    let mut lists = HashSet::default();
+    let mut unexplained = Vec::new();
+    for &cause in causes.iter().filter(|cause| !marked.meet(cause)) {
+        match prefixes(cause).filter_map(element).rfind(has_moved) {
+            Some((list, _)) => lists.extend(Some(list).filter(|list| !marked.meet(list))),
+            None => unexplained.push(cause),
+        }
+    }
     for finding in findings {
-        if shifted_list(finding).is_some_and(|list| lists.contains(list)) {
+        if shift(finding).is_some_and(|(list, _)| lists.contains(list)) {
             finding.kind = finding.kind.replacing();
         }
     }
+    unexplained
 }
 
-fn shifted_list<'f>(finding: &'f Finding) -> Option<&'f [Segment]> {
+/// The list and the index at which `finding` adds or deletes an element.
+fn shift<'f>(finding: &'f Finding) -> Option<(&'f [Segment], usize)> {
     let shifts = finding.status == Status::Shown && finding.kind.in_place() != Kind::Update;
-    match finding.path.segments().split_last() {
-        Some((Segment::Index(_), list)) if shifts => Some(list),
+    element(finding.path.segments()).filter(|_| shifts)
+}
+
+fn element(path: &[Segment]) -> Option<(&[Segment], usize)> {
+    match path.split_last()? {
+        (Segment::Index(index), list) => Some((list, *index)),
         _ => None,
     }
 }
 
-/// Shows and marks the most telling of the related findings that were not shown, each that an
-/// entry is not in the way of.
-fn release(findings: &mut [Finding], related: &Paths) -> bool {
+/// For each cause, shows and marks the most telling of its findings that were not shown, unless
+/// an entry is in the way.
+fn release(findings: &mut [Finding], causes: &Paths) {
     let shown = findings
         .iter()
         .filter(|finding| finding.status == Status::Shown);
     let shown = Paths::new(shown.map(|finding| finding.path.segments()));
-    let mut held: Vec<_> = (0..findings.len())
-        .filter(|&index| related.meet(findings[index].path.segments()))
-        .collect();
-    held.retain(|&index| !shown.meet(findings[index].path.segments()));
-    let rank = |index: usize| {
-        (
-            findings[index].path.segments() == [Segment::from("id")],
-            findings[index].status,
-        )
-    };
-    let best = held.iter().map(|&index| rank(index)).min();
-    held.retain(|&index| Some(rank(index)) == best);
-    for &index in &held {
+    let mut held = Vec::new();
+    let mut best = HashMap::default();
+    for (index, finding) in findings.iter().enumerate() {
+        let path = finding.path.segments();
+        if causes.meet(path) && !shown.meet(path) {
+            let cause = causes.member_above(path).unwrap_or(path);
+            let status = best.entry(cause).or_insert(finding.status);
+            *status = finding.status.min(*status);
+            held.push((index, cause));
+        }
+    }
+    held.retain(|&(index, cause)| findings[index].status == best[cause]);
+    let released: Vec<_> = held.into_iter().map(|(index, _)| index).collect();
+    for index in released {
         let finding = &mut findings[index];
         (finding.status, finding.kind) = (Status::Shown, finding.kind.replacing());
     }
-    !held.is_empty()
 }
 
 fn prefixes(path: &[Segment]) -> impl DoubleEndedIterator<Item = &[Segment]> {
@@ -136,6 +158,11 @@ impl<'p> Paths<'p> {
 
     /// Whether `path` is at, above or below a member.
     pub(crate) fn meet(&self, path: &[Segment]) -> bool {
-        self.ancestors.contains(path) || prefixes(path).any(|prefix| self.members.contains(prefix))
+        self.ancestors.contains(path) || self.member_above(path).is_some()
+    }
+
+    /// The shortest member that `path` is at or below.
+    fn member_above<'q>(&self, path: &'q [Segment]) -> Option<&'q [Segment]> {
+        prefixes(path).find(|prefix| self.members.contains(prefix))
     }
 }

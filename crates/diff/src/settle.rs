@@ -64,7 +64,7 @@ impl Settler {
                     .binary_search_by_key(key, |field| field.0)
                     .is_err()
             {
-                planned.push((key, self.assume(shape.child(key).0, given)));
+                planned.push((key, self.unplanned(shape.child(key).0, given)));
             }
         }
         planned.sort_by_key(|field| field.0);
@@ -107,6 +107,18 @@ impl Settler {
                 .into_iter()
                 .map(|index| self.assume(shape, &inputs[index])),
         );
+    }
+
+    /// What stands in for an input that holds an unknown and is missing from the plan. The known
+    /// elements of a set or a map are not to be, so they stay out.
+    fn unplanned<'a>(&self, shape: &'a Shape, input: &Node<'a>) -> Node<'a> {
+        let mut planned = match input.form {
+            Form::Set(..) => input.with_form(Form::Set(Vec::new(), 0)),
+            Form::Map(_) => input.with_form(Form::Map(Vec::new())),
+            _ => return self.assume(shape, input),
+        };
+        self.settle(shape, &mut planned, Some(input));
+        planned
     }
 
     /// What the plan would say of `input`: that the provider may fill in what is unset.

@@ -22,7 +22,7 @@ use crate::{Shape, note};
 pub struct Ignored {
     /// The inputs to plan with.
     pub inputs: Map,
-    /// A sentence for each collection in which a value came from an element chosen by a guess.
+    /// A sentence for each collection in which an element may have another's ignored values.
     pub warnings: Vec<String>,
 }
 
@@ -49,17 +49,36 @@ pub fn ignore_changes(
     let mut inputs = new_inputs.clone();
     let mut restorer = Restorer::default();
     restorer.keys(shape, &tails, Some(state), Some(old_inputs), &mut inputs);
-    let warning = |path| {
-        format!(
-            "ignoreChanges: the elements of {} cannot all be told apart without the ignored values, \
-             so each kept those of the closest element in the state; check the preview, \
-             or change one element at a time",
-            note::name(path)
-        )
-    };
+    let warning = |(path, doubt): &(Path, Doubt)| doubt.describe(&note::name(path));
     Ignored {
         inputs,
-        warnings: restorer.guessed.iter().map(warning).collect(),
+        warnings: restorer.doubts.iter().map(warning).collect(),
+    }
+}
+
+/// Why the ignored values in a collection may not be the ones that the user means.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Doubt {
+    /// An element's counterpart in the state was chosen by a guess.
+    Guessed,
+    /// The engine has reset a new element by position, so what the program wrote there is lost.
+    Overwritten,
+}
+
+impl Doubt {
+    fn describe(&self, collection: &str) -> String {
+        match self {
+            Self::Guessed => format!(
+                "ignoreChanges: the elements of {collection} cannot all be told apart without the \
+                 ignored values, so each kept those of the closest element in the state; check the \
+                 preview, or change one element at a time"
+            ),
+            Self::Overwritten => format!(
+                "ignoreChanges: Pulumi gave a new element of {collection} the ignored values of the \
+                 old element at its index, whatever the program says; check the preview, or add \
+                 new elements at the end"
+            ),
+        }
     }
 }
 
@@ -76,7 +95,7 @@ struct Restorer {
     path: Path,
     /// Whether the place is inside a secret of the state that is not one in the inputs.
     in_secret: bool,
-    guessed: BTreeSet<Path>,
+    doubts: BTreeSet<(Path, Doubt)>,
 }
 
 impl Restorer {
@@ -195,7 +214,16 @@ impl Restorer {
                     guessed: false,
                 }),
             };
-            let Some(partner) = partner.filter(|_| !rest.is_empty()) else {
+            if rest.is_empty() {
+                continue;
+            }
+            let Some(partner) = partner else {
+                if old_inputs
+                    .get(index)
+                    .is_some_and(|old| agree_at(element, &rest, old, input))
+                {
+                    self.doubts.insert((self.path.clone(), Doubt::Overwritten));
+                }
                 continue;
             };
             let past = Past {
@@ -209,10 +237,21 @@ impl Restorer {
             if before.is_some_and(|before| {
                 !Rule::SHOWN.covers(&Node::read(element, &before), &Node::read(element, input))
             }) {
-                self.guessed.insert(self.path.clone());
+                self.doubts.insert((self.path.clone(), Doubt::Guessed));
             }
         }
     }
+}
+
+/// Whether `new` already holds what `old` does at the ignored paths.
+fn agree_at(shape: &Shape, tails: &Tails, old: &Value, new: &Value) -> bool {
+    let past = Past {
+        state: Some(old),
+        input: Some(old),
+    };
+    let mut reset = new.clone();
+    Restorer::default().value(shape, tails, past, &mut reset);
+    Node::read(shape, &reset).same(&Node::read(shape, new))
 }
 
 fn is_collection(value: &Value) -> bool {

@@ -17,7 +17,8 @@ use crate::node::{Node, same};
 /// - An input whose output is unchanged stays exactly as the program wrote it.
 /// - Keys and elements that appeared are added, and those that vanished are dropped. A set keeps
 ///   its surviving order, with new elements at the end.
-/// - A member that the program leaves unset stays unset.
+/// - A member that the program leaves unset stays unset, unless it drifts in an element of a set
+///   and is not computed. The engine can show that only from the inputs.
 /// - Write-only inputs stay. Secret ones stay secret, and keep their value if the provider does not
 ///   read it back.
 pub fn refresh_inputs(
@@ -94,6 +95,38 @@ fn refresh(shape: &Shape, input: &Value, old: Option<&Value>, new: &Value) -> Va
     hide_if(input.is_secret() || new.is_secret(), refreshed)
 }
 
+/// Gives `input` the unset members that have drifted, at any depth of blocks.
+fn adopt_unset(shape: &Shape, input: &mut Value, old: &Value, new: &Value) {
+    let secret = new.is_secret();
+    match (input.exposed_mut(), old.exposed(), new.exposed()) {
+        (Value::Object(inputs), Value::Object(old), Value::Object(new)) if shape.is_object() => {
+            for (key, new) in new {
+                let (child, traits) = shape.child(key);
+                let old = old.get(key).unwrap_or(&Value::Null);
+                if let Some(input) = inputs.get_mut(key).filter(|input| !input.is_null()) {
+                    adopt_unset(child, input, old, new);
+                } else if !traits.computed && !traits.unstored && has_drifted(child, old, new) {
+                    let secret = secret || traits.secret;
+                    inputs.insert(key.clone(), hide_if(secret, as_input(child, new)));
+                }
+            }
+        }
+        (Value::Array(inputs), Value::Array(old), Value::Array(new))
+            if !shape.is_set() && inputs.len() == new.len() && old.len() == new.len() =>
+        {
+            for ((input, old), new) in inputs.iter_mut().zip(old).zip(new) {
+                adopt_unset(shape.element(), input, old, new);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn has_drifted(shape: &Shape, old: &Value, new: &Value) -> bool {
+    let (old, new) = (Node::read(shape, old), Node::read(shape, new));
+    !(new.is_null() || old.same(&new) || (old.is_zero() && new.is_zero()))
+}
+
 struct Elements<'v> {
     shape: &'v Shape,
     inputs: &'v [Value],
@@ -147,7 +180,13 @@ impl Elements<'_> {
             .iter()
             .enumerate()
             .filter_map(|(input, &node)| match origins.subject_of(node) {
-                Some(before) => Some(self.survivor(input, before, survivors.pattern_of(before)?)),
+                Some(before) => {
+                    let after = survivors.pattern_of(before)?;
+                    let mut survivor = self.survivor(input, before, after);
+                    let (old, new) = (&self.old[before], &self.new[after]);
+                    adopt_unset(self.shape.element(), &mut survivor, old, new);
+                    Some(survivor)
+                }
                 None => Some(self.inputs[input].clone()),
             });
         let secret = self.any_secret();

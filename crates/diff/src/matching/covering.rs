@@ -11,8 +11,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::mask::Mask;
-use super::{Budget, Pairs, Rule};
-use crate::node::Node;
+use super::{Budget, Index, Pairs, Rule};
 
 impl<'n> Pairs<'n> {
     /// Pairs as many more as `rule` allows. What is paired stays so, perhaps with another partner.
@@ -38,32 +37,6 @@ impl<'n> Pairs<'n> {
             }
         }
         contested
-    }
-}
-
-/// The subjects in order of their hash under one mask, the plainest first among equals.
-struct Index {
-    slots: Vec<(u64, usize)>,
-    /// At the start of each run of one hash, how many of its slots are known to be taken.
-    taken: Vec<usize>,
-}
-
-impl Index {
-    fn new(subjects: &[Node], key: impl Fn(&Node) -> u64) -> Self {
-        let mut slots: Vec<_> = subjects.iter().map(key).zip(0..).collect();
-        slots.sort_unstable_by(|a: &(u64, usize), b| {
-            let plainer = || (subjects[a.1].weight, a.1).cmp(&(subjects[b.1].weight, b.1));
-            a.0.cmp(&b.0).then_with(plainer)
-        });
-        Self {
-            taken: vec![0; slots.len()],
-            slots,
-        }
-    }
-
-    fn run(&self, key: u64) -> Range<usize> {
-        self.slots.partition_point(|slot| slot.0 < key)
-            ..self.slots.partition_point(|slot| slot.0 <= key)
     }
 }
 
@@ -97,8 +70,7 @@ impl<'p, 'n> Search<'p, 'n> {
     /// the equal pattern could have had instead.
     fn link_equal(&mut self) {
         let index = self.indexes.len();
-        self.indexes
-            .push(Index::new(self.pairs.subjects, |subject| subject.hash));
+        self.indexes.push(Index::exact(self.pairs.subjects));
         for (pattern, node) in self.pairs.patterns.iter().enumerate() {
             if self.pairs.subject_of(pattern).is_none() {
                 let run = self.indexes[index].run(node.hash);
@@ -114,7 +86,9 @@ impl<'p, 'n> Search<'p, 'n> {
             .free_patterns()
             .filter(|&index| patterns[index].has_members)
             .collect();
-        waiting.sort_unstable_by_key(|&index| (Reverse(patterns[index].weight), index));
+        // The order of inputs is the program's own, so it may decide.
+        let rank = |index: usize| (!self.rule.input).then(|| patterns[index].rank());
+        waiting.sort_by_key(|&index| (Reverse(patterns[index].weight), rank(index)));
         waiting.retain(|&pattern| {
             // A pattern with no candidate at all cannot start a chain.
             self.candidates(pattern).is_some_and(|found| {
@@ -157,7 +131,7 @@ impl<'p, 'n> Search<'p, 'n> {
 
     /// Pairs `pattern` with the first free candidate that it covers.
     fn take_free(&mut self, pattern: usize, Candidates { index, run }: Candidates) -> Option<()> {
-        let Index { slots, taken } = &mut self.indexes[index];
+        let Index { slots, taken, .. } = &mut self.indexes[index];
         let taken = taken[run.clone()].first_mut()?;
         let slots = &slots[run.start + *taken..run.end];
         let skipped = slots

@@ -14,11 +14,13 @@
 
 mod align;
 mod covering;
+mod index;
 mod mask;
 mod rule;
 mod similar;
 
 pub(crate) use align::align;
+pub(crate) use index::Index;
 pub(crate) use rule::Rule;
 pub(crate) use similar::Likeness;
 
@@ -107,10 +109,11 @@ impl<'n> Pairs<'n> {
             .filter(|&index| pattern(index))
             .collect();
         patterns.sort_unstable_by_key(|&index| self.patterns[index].position);
-        let subjects: Vec<_> = self
+        let mut subjects: Vec<_> = self
             .free_subjects()
             .filter(|&index| subject(index))
             .collect();
+        subjects.sort_by_cached_key(|&index| self.subjects[index].rank());
         for (pattern, subject) in patterns.into_iter().zip(subjects) {
             self.link(pattern, subject);
         }
@@ -133,17 +136,6 @@ impl<'n> Pairs<'n> {
     fn is_complete(&self) -> bool {
         self.free_patterns().next().is_none() || self.free_subjects().next().is_none()
     }
-}
-
-/// The index of `wanted` among the elements of a set, which are sorted by hash.
-pub(crate) fn find_in_set(elements: &[Node], wanted: &Node) -> Option<usize> {
-    let start = elements.partition_point(|element| element.hash < wanted.hash);
-    let mut candidates = elements[start..]
-        .iter()
-        .take_while(|element| element.hash == wanted.hash);
-    candidates
-        .position(|element| element.same(wanted))
-        .map(|offset| start + offset)
 }
 
 /// A number of steps that may still be taken.

@@ -8,7 +8,7 @@ use crate::node::{Form, Node, join, present, same};
 pub(crate) struct Rule {
     /// The pattern is an input. A member that it leaves unset matches anything, since the legacy
     /// SDK keeps its defaults out of the schema, and an unknown matches the unknown made from it.
-    input: bool,
+    pub(super) input: bool,
     /// A missing member matches `false`, `0`, `""` and an empty collection.
     zero_is_null: bool,
 }

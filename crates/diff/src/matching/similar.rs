@@ -42,10 +42,13 @@ impl Pairs<'_> {
             let tallies = votes.chunk_by(|a, b| a == b);
             let enough =
                 tallies.filter(|votes| likeness == Likeness::Any || votes.len() * 2 >= counted);
-            offers.extend(enough.map(|votes| (Reverse(votes.len()), position, votes[0], pattern)));
+            offers.extend(enough.map(|votes| {
+                let rank = self.subjects[votes[0]].rank();
+                (Reverse(votes.len()), position, rank, votes[0], pattern)
+            }));
         }
         offers.sort_unstable();
-        for (_, _, subject, pattern) in offers {
+        for (.., subject, pattern) in offers {
             self.link(pattern, subject);
         }
     }

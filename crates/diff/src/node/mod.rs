@@ -1,11 +1,13 @@
 //! The tree that every comparison works on.
 //!
 //! A [`Node`] is a value read through its shape. Wrappers become flags, scalars take the schema's
-//! type, null members are gone, and each node knows its hash. A set is sorted by hash, so that
-//! nothing computed from it can depend on the order in which it arrived.
+//! type, null members are gone, and each node knows its hash. A set stays in the order in which it
+//! arrived, since walking a large one in any other is several times slower. Nothing computed from
+//! it may depend on that order, so every choice between its elements goes by [`Node::rank`].
 
 mod read;
 mod scalar;
+mod set;
 mod text;
 
 use std::borrow::Cow;
@@ -49,6 +51,7 @@ pub(crate) struct Node<'a> {
     pub weight: u32,
     /// Where this element stands in the array that it came from.
     pub position: usize,
+    pub in_set: bool,
     pub secret: bool,
     pub computed_only: bool,
     /// The plan left this unknown, and it was filled in from the inputs.
@@ -69,9 +72,7 @@ pub(crate) fn hash(value: impl Hash) -> u64 {
 impl<'a> Node<'a> {
     pub(crate) fn new(mut form: Form<'a>) -> Self {
         if let Form::Set(elements, _) = &mut form {
-            elements.sort_unstable_by_key(|element| (element.hash, element.position));
-            // Two unknowns may yet turn out to differ.
-            elements.dedup_by(|later, first| !later.unsettled && first.same(later));
+            set::normalise(elements);
         }
         let known_scalar = matches!(
             form,
@@ -92,6 +93,7 @@ impl<'a> Node<'a> {
             form,
             weight,
             position: 0,
+            in_set: false,
             secret: false,
             computed_only: false,
             assumed: false,
@@ -128,11 +130,17 @@ impl<'a> Node<'a> {
                 (Form::Object(a), Form::Object(b)) | (Form::Map(a), Form::Map(b)) => {
                     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))
                 }
-                (Form::List(a), Form::List(b)) | (Form::Set(a, _), Form::Set(b, _)) => {
+                (Form::Set(a, _), Form::Set(b, _)) => set::same(a, b),
+                (Form::List(a), Form::List(b)) => {
                     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b))
                 }
                 _ => false,
             }
+    }
+
+    /// What decides between elements that are otherwise as good, before their indexes do.
+    pub(crate) fn rank(&self) -> u64 {
+        if self.in_set { self.hash } else { 0 }
     }
 
     pub(crate) fn is_null(&self) -> bool {
@@ -234,7 +242,8 @@ impl<'a> Form<'a> {
                 .iter()
                 .filter(|(_, child)| !child.is_null())
                 .fold(8, |sum, (key, child)| hash((sum, key, child.hash))),
-            Self::List(elements) | Self::Set(elements, _) => elements
+            Self::Set(elements, _) => set::hash(elements),
+            Self::List(elements) => elements
                 .iter()
                 .fold(9, |sum, child| hash((sum, child.hash))),
         }

@@ -23,10 +23,8 @@ impl Display for Node<'_> {
                 f.write_str("}")
             }
             Form::List(elements) | Form::Set(elements, _) => {
-                let mut elements: Vec<_> = elements.iter().collect();
-                elements.sort_by_key(|element| element.position);
                 f.write_str("[")?;
-                for (index, element) in elements.into_iter().enumerate() {
+                for (index, element) in elements.iter().enumerate() {
                     write!(f, "{}{element}", separator(index))?;
                 }
                 f.write_str("]")

@@ -69,6 +69,8 @@ enum Step<'n> {
 pub(crate) struct Walk<'w, 's, 'n> {
     legacy_type_system: bool,
     refreshing: bool,
+    /// The walk is inside a list element whose index has changed.
+    shifted: bool,
     secrets: &'w LazySecrets<'s, 'n>,
     steps: Vec<Step<'n>>,
     findings: Vec<Finding<'n>>,
@@ -83,6 +85,7 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
         Self {
             legacy_type_system,
             refreshing,
+            shifted: false,
             secrets,
             steps: Vec::new(),
             findings: Vec::new(),
@@ -104,6 +107,8 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
         site.narrow_view(self.refreshing);
         self.steps.push(step);
         match (site.prior, site.planned) {
+            // Providers plan a list by position, so what they computed stays behind when an element moves.
+            _ if self.shifted && site.is_computed_only() => self.record(site, Status::Pending),
             (Some(prior), Some(planned)) if prior.nests_like(planned) => {
                 self.descend(site, prior, planned)
             }
@@ -186,7 +191,10 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
         for (old, new) in align(Rule::kept(self.legacy_type_system), prior, planned) {
             (deleted[old], added[new]) = (None, None);
             let view = if old == new { site.view } else { View::Neither };
+            let outer = self.shifted;
+            self.shifted |= old != new;
             self.visit(Step::Index(new), element(Some(old), Some(new), view));
+            self.shifted = outer;
         }
         for index in 0..prior.len().max(planned.len()) {
             let edited = |indexes: &[Option<usize>]| indexes.get(index).copied().flatten();

@@ -11,7 +11,7 @@
 use std::collections::BTreeMap;
 
 use super::{Site, Slot, Status, Step, View, Walk};
-use crate::matching::{Pairs, Rule, find_in_set};
+use crate::matching::{Index, Pairs, Rule};
 use crate::node::{Form, Node};
 
 /// The edited elements by index.
@@ -22,8 +22,9 @@ impl<'n> Walk<'_, '_, 'n> {
         let old_inputs = elements(site.old_input.filter(|_| site.view != View::Outputs));
         let mut old = Pairs::of_inputs(old_inputs, prior);
         let mut new = Pairs::of_inputs(elements(site.new_input), planned);
-        let kept = kept(Rule::kept(self.legacy_type_system), &old, &new);
-        pair_edited_inputs(&mut old, &mut new, &kept);
+        let origins = origins(old.patterns, new.patterns);
+        let kept = kept(Rule::kept(self.legacy_type_system), &old, &new, &origins);
+        pair_edited_inputs(&mut old, &mut new, &kept, &origins);
 
         let view = if site.view == View::Either {
             View::Inputs
@@ -52,7 +53,7 @@ impl<'n> Walk<'_, '_, 'n> {
         for deleted in deletions(site, view, &old, &kept) {
             edits.insert(index_of(deleted.old_input.or(deleted.old_output)), deleted);
         }
-        for index in kept.free_patterns() {
+        for index in ranked(&new, kept.free_patterns()) {
             let (planned, new_input) = (&planned[index], new.pattern_for(index));
             let at = index_of(new_input);
             if new_input.is_none() && self.legacy_type_system && is_blank(planned) {
@@ -70,7 +71,8 @@ impl<'n> Walk<'_, '_, 'n> {
                 (edit.planned, edit.new_input) = (Some(planned), new_input);
             }
         }
-        for (after, element) in planned.iter().enumerate() {
+        for after in ranked(&new, 0..planned.len()) {
+            let element = &planned[after];
             let Some(before) = kept.subject_of(after) else {
                 continue;
             };
@@ -101,14 +103,33 @@ fn elements<'n>(set: Slot<'n>) -> &'n [Node<'n>] {
     set.map_or(&[], Node::elements)
 }
 
+/// The subjects at `indexes`. Those with no input come last and by rank, since they are numbered
+/// in turn.
+fn ranked(pairs: &Pairs, indexes: impl Iterator<Item = usize>) -> Vec<usize> {
+    let rank = |&index: &usize| {
+        pairs
+            .pattern_of(index)
+            .is_none()
+            .then(|| pairs.subjects[index].rank())
+    };
+    let mut indexes: Vec<_> = indexes.collect();
+    indexes.sort_by_key(rank);
+    indexes
+}
+
+/// For each new input, the old one that is the same.
+fn origins(old_inputs: &[Node], new_inputs: &[Node]) -> Vec<Option<usize>> {
+    let index = Index::exact(old_inputs);
+    let origin = |input| index.find(old_inputs, input);
+    new_inputs.iter().map(origin).collect()
+}
+
 /// Pairs planned elements with the prior ones that they keep. Where the plan leaves a choice, an
 /// input that the program has not touched holds on to its element.
-fn kept<'n>(rule: Rule, old: &Pairs<'n>, new: &Pairs<'n>) -> Pairs<'n> {
+fn kept<'n>(rule: Rule, old: &Pairs<'n>, new: &Pairs<'n>, origins: &[Option<usize>]) -> Pairs<'n> {
     let mut kept = Pairs::new(new.subjects, old.subjects);
     for (after, planned) in new.subjects.iter().enumerate() {
-        let untouched = new
-            .pattern_for(after)
-            .and_then(|input| find_in_set(old.patterns, input));
+        let untouched = new.pattern_of(after).and_then(|input| origins[input]);
         if let Some(before) = untouched.and_then(|input| old.subject_of(input))
             && rule.covers(planned, &old.subjects[before])
         {
@@ -124,22 +145,26 @@ fn kept<'n>(rule: Rule, old: &Pairs<'n>, new: &Pairs<'n>) -> Pairs<'n> {
 /// An input that is still there is not what was deleted: its element has drifted, and the old
 /// outputs show how. An input that came or went accounts for an element that came or went, however
 /// little the provider's version resembles it.
-fn pair_edited_inputs(old: &mut Pairs, new: &mut Pairs, kept: &Pairs) {
-    let (old_inputs, new_inputs) = (old.patterns, new.patterns);
-    let went = |input: &Node| find_in_set(new_inputs, input).is_none();
-    let came = |input: &Node| find_in_set(old_inputs, input).is_none();
+fn pair_edited_inputs(old: &mut Pairs, new: &mut Pairs, kept: &Pairs, origins: &[Option<usize>]) {
+    let mut went = vec![true; old.patterns.len()];
+    origins
+        .iter()
+        .flatten()
+        .for_each(|&input| went[input] = false);
     for before in kept.free_subjects() {
-        let drifted = |input| !went(input) && !Rule::SHOWN.covers(input, &kept.subjects[before]);
-        if old.pattern_for(before).is_some_and(drifted) {
+        let drifted = |input: usize| {
+            !went[input] && !Rule::SHOWN.covers(&old.patterns[input], &kept.subjects[before])
+        };
+        if old.pattern_of(before).is_some_and(drifted) {
             old.unlink_subject(before);
         }
     }
     old.link_in_order(
-        |input| went(&old_inputs[input]),
+        |input| went[input],
         |before| kept.pattern_of(before).is_none(),
     );
     new.link_in_order(
-        |input| came(&new_inputs[input]),
+        |input| origins[input].is_none(),
         |after| kept.subject_of(after).is_none(),
     );
 }
@@ -151,14 +176,15 @@ fn deletions<'n>(set: &Site<'n>, view: View, old: &Pairs<'n>, kept: &Pairs<'n>) 
         old_input: old.pattern_for(before),
         ..Site::element(view)
     };
-    let mut deleted: Vec<_> = kept.free_subjects().map(by_input).collect();
+    let gone = ranked(old, kept.free_subjects());
+    let mut deleted: Vec<_> = gone.iter().copied().map(by_input).collect();
     if set.input_diff() || deleted.iter().all(|site| site.old_input.is_some()) {
         return deleted;
     }
     let outputs = Pairs::of_inputs(elements(set.old_output), old.subjects);
-    let shown: Vec<_> = kept
-        .free_subjects()
-        .map(|before| outputs.pattern_for(before))
+    let shown: Vec<_> = gone
+        .iter()
+        .map(|&before| outputs.pattern_for(before))
         .collect();
 
     // Positions in two arrays can clash. If any do, all are taken from the outputs.

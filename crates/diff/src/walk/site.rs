@@ -61,6 +61,12 @@ impl<'n> Site<'n> {
         versions.into_iter().flatten().any(|node| node.secret)
     }
 
+    pub(super) fn is_computed_only(&self) -> bool {
+        self.prior
+            .or(self.planned)
+            .is_some_and(|node| node.computed_only)
+    }
+
     pub(super) fn input_diff(&self) -> bool {
         matches!(self.view, View::Inputs | View::Neither)
     }
@@ -99,6 +105,13 @@ impl<'n> Site<'n> {
         self.provider_fills() && present(self.old_input).is_some() && present(self.prior).is_some()
     }
 
+    /// Whether the plan gives a plain value to a member that the program could have set. In a block
+    /// that the program has just taken over, leaving that unset is what removes the old value.
+    fn takes_default(&self) -> bool {
+        let is_plain = |planned: &Node| !planned.is_container() && !planned.unsettled;
+        self.planned.is_some_and(is_plain) && !self.is_computed_only()
+    }
+
     /// Narrows the view, so that the engine misreads no path through here.
     ///
     /// It prints a whole subtree as added or removed when it finds the root on one side only. So
@@ -114,7 +127,7 @@ impl<'n> Site<'n> {
         let output_lost = input && !output && self.prior.is_some_and(|prior| !prior.is_zero());
         self.view = match self.view {
             View::Either if false_removal || output_lost => View::Inputs,
-            View::Outputs if false_removal => View::Neither,
+            View::Outputs if false_removal && !self.takes_default() => View::Neither,
             View::Either if output && !input && present(self.new_input).is_some() => View::Outputs,
             view => view,
         };

@@ -188,12 +188,12 @@ fn insertion_before_blocks() -> Plan {
 
 #[test]
 fn blocks_are_aligned_without_their_computed_members() {
-    insertion_before_blocks().gives(&["rs[0] ADD"], &["rs[1].id: 1 => 2"]);
+    insertion_before_blocks().gives(&["rs[0] ADD"], &[]);
 }
 
 #[test]
 fn an_insertion_takes_the_blame_for_the_shift() {
-    let note = ["replacement is forced by rs[0]", "rs[1].id: 1 => 2"];
+    let note = ["replacement is forced by rs[0]"];
     insertion_before_blocks()
         .replacing(&["rs[0].name", "rs[1].name", "rs[2].name"])
         .gives(&["rs[0] ADD_REPLACE"], &note);

@@ -274,3 +274,18 @@ fn secrets_and_write_only_values_are_kept() {
         "{'cfg': {'$': {'n': 'a'}}}",
     );
 }
+
+#[test]
+fn a_new_element_that_the_engine_has_overwritten_draws_a_warning() {
+    let state = "{'rs': [{'n': 'a', 'mode': 'x'}]}";
+    let first = "{'rs': [{'n': 'z', 'mode': 'x'}, {'n': 'a', 'mode': 'x'}]}";
+    let last = "{'rs': [{'n': 'a', 'mode': 'x'}, {'n': 'z', 'mode': 'x'}]}";
+    for shape in [list_of(members()), set_of(members())] {
+        let warnings = ignoring(&shape, &["rs[*].mode"], state, first, first);
+        assert!(
+            matches!(&warnings[..], [warning] if warning.contains("gave a new element of rs")),
+            "{warnings:?}"
+        );
+        quietly(&shape, &["rs[*].mode"], state, last, last);
+    }
+}

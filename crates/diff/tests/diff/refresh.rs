@@ -121,3 +121,34 @@ fn an_element_that_may_be_a_changed_secret_is_secret() {
         "{'xs': ['b', {'$': 'z'}]}",
     );
 }
+
+#[test]
+fn a_set_element_adopts_the_unset_members_that_drifted() {
+    let shape = set_of([
+        ("n", text()),
+        ("mode", text()),
+        ("desc", text()),
+        ("az", text().computed()),
+        ("ports", Shape::list(Shape::Number).into()),
+        ("pw", text().secret()),
+        ("cfg", Shape::object([("size", number())]).into()),
+    ]);
+    refreshes(
+        &shape,
+        [
+            "{'rs': [{'n': 'a', 'ports': [1, 2], 'cfg': {}}]}",
+            "{'rs': [{'n': 'a', 'ports': [1, 2], 'az': '1', 'cfg': {'size': 1}}]}",
+            "{'rs': [{'n': 'a', 'ports': [1, 2], 'az': '2', 'cfg': {'size': 0}, 'mode': 'w', 'desc': ''}]}",
+        ],
+        "{'rs': [{'n': 'a', 'ports': [1, 2], 'cfg': {'size': 0}, 'mode': 'w'}]}",
+    );
+    refreshes(
+        &shape,
+        [
+            "{'rs': [{'n': 'a'}]}",
+            "{'rs': [{'n': 'a'}]}",
+            "{'rs': [{'n': 'a', 'pw': 'p'}]}",
+        ],
+        "{'rs': [{'n': 'a', 'pw': {'$': 'p'}}]}",
+    );
+}

@@ -3,7 +3,7 @@
 use ferrospan_diff::{Action, Member, Shape, diff};
 use ferrospan_property::{Asset, AssetSource, Map, Value};
 
-use crate::support::{check, map, number, plan, set_of, tags, text, with};
+use crate::support::{check, list_of, map, number, plan, set_of, tags, text, with};
 
 #[test]
 fn the_simple_call_needs_no_shape() {
@@ -305,4 +305,66 @@ fn rendering_shows_what_the_engine_would_find() {
     .replacing(&["zone"]);
     let expected = "~ pw: [secret] => [secret]\n- xs[2]: \"b\"\n+ zone: \"b\" (forces replacement)\n\nreplacement is forced by zone\n";
     assert_eq!(plan.change().render(&plan.change().diff()), expected);
+}
+
+#[test]
+fn a_chosen_value_that_stays_behind_a_moved_element_is_a_change() {
+    plan(
+        &list_of([("n", text()), ("az", text().computed())]),
+        "{'rs': [{'n': 'a'}]}",
+        "{'rs': [{'n': 'z'}, {'n': 'a'}]}",
+    )
+    .prior("{'rs': [{'n': 'a', 'az': '1'}]}")
+    .planned("{'rs': [{'n': 'z', 'az': '1'}, {'n': 'a', 'az': '2'}]}")
+    .gives(&["rs[0].n UPDATE", "rs[1] ADD"], &[]);
+}
+
+#[test]
+fn a_cause_that_is_only_pending_is_named_and_an_appended_element_is_not() {
+    let shape = list_of([("n", text()), ("arn", text().computed_only())]);
+    let appended = || {
+        plan(
+            &shape,
+            "{'rs': [{'n': 'a'}]}",
+            "{'rs': [{'n': 'a'}, {'n': 'b'}]}",
+        )
+        .prior("{'rs': [{'n': 'a', 'arn': 'r'}]}")
+        .planned("{'rs': [{'n': 'a', 'arn': '?'}, {'n': 'b', 'arn': '?'}]}")
+    };
+    let arn = "rs[0].arn: 'r' => [unknown]";
+    appended().replacing(&["rs[0]"]).gives(
+        &["rs[0].arn UPDATE_REPLACE (in)", "rs[1] ADD"],
+        &["replacement is forced by rs[0].arn", arn],
+    );
+    appended().replacing(&["rs[0]", "rs[1]"]).gives(
+        &["rs[0].arn UPDATE_REPLACE (in)", "rs[1] ADD_REPLACE"],
+        &["replacement is forced by rs[0].arn, rs[1]", arn],
+    );
+}
+
+#[test]
+fn a_default_shows_in_a_block_that_the_program_takes_over() {
+    let block = Shape::object([("n", text()), ("mode", text())]);
+    plan(
+        &with("cfg", Member::new(block).computed()),
+        "{}",
+        "{'cfg': {'n': 'b'}}",
+    )
+    .prior("{'cfg': {'n': 'a', 'mode': 'auto'}}")
+    .planned("{'cfg': {'n': 'b', 'mode': 'std'}}")
+    .gives(
+        &["cfg.mode UPDATE", "cfg.n UPDATE"],
+        &["cfg.mode: 'auto' => 'std'"],
+    );
+}
+
+#[test]
+fn only_the_unknown_part_shows_of_a_collection_that_the_plan_drops() {
+    let shape = Shape::object([("xs", Shape::set(Shape::String).into()), ("tags", tags())]);
+    let inputs = |last| format!("{{'xs': ['a', '{last}'], 'tags': {{'a': '1', 'b': '{last}'}}}}");
+    plan(&shape, &inputs("b"), &inputs("?"))
+        .prior("{'xs': [], 'tags': {}}")
+        .planned("{}")
+        .legacy()
+        .gives(&["tags.b ADD", "xs[1] ADD (in)"], &[]);
 }
