@@ -6,8 +6,11 @@
     reason = "a failed step leaves nothing to measure"
 )]
 
+mod cpu;
+mod floor;
 mod memory;
 mod report;
+mod stacks;
 mod workloads;
 
 use std::num::NonZeroUsize;
@@ -20,6 +23,32 @@ struct Workload {
     name: &'static str,
     /// Sets the work up for one plugin.
     prepare: fn(Plugin) -> Trial,
+    /// Sets up the provider's own share of it, whose only measure is the time.
+    floor: Option<fn() -> Trial>,
+    /// Whether to run the Go plugin too.
+    is_compared: bool,
+}
+
+impl Workload {
+    const fn new(name: &'static str, prepare: fn(Plugin) -> Trial) -> Self {
+        Self {
+            name,
+            prepare,
+            floor: None,
+            is_compared: true,
+        }
+    }
+
+    const fn with_floor(mut self, floor: fn() -> Trial) -> Self {
+        self.floor = Some(floor);
+        self
+    }
+
+    /// For work that shows how we scale.
+    const fn ours_only(mut self) -> Self {
+        self.is_compared = false;
+        self
+    }
 }
 
 /// Does the work once. Each time it returns the same measures, in the same order.
@@ -30,6 +59,16 @@ struct Measure {
     name: &'static str,
     unit: Unit,
     value: f64,
+}
+
+impl Measure {
+    fn time(value: f64) -> Self {
+        Self {
+            name: "time",
+            unit: Unit::Seconds,
+            value,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -48,10 +87,15 @@ struct Args {
     /// The trials of each plugin from which a median is taken.
     #[arg(long, default_value = "7")]
     runs: NonZeroUsize,
+    #[arg(long = floor::FLAG, hide = true)]
+    floor: Option<String>,
 }
 
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
+    if let Some(json) = &args.floor {
+        return serde_json::from_str::<floor::Floor>(json)?.run();
+    }
     let chosen: Vec<_> = workloads::ALL
         .iter()
         .filter(|workload| workload.name.contains(&args.filter))
@@ -68,23 +112,28 @@ fn main() -> anyhow::Result<()> {
 
     report::print_heading(args.runs);
     for workload in chosen {
-        let [go, ours] = run(workload, args.runs);
-        report::print_rows(workload.name, &go, &ours);
+        let [go, floor, ours] = run(workload, args.runs);
+        report::print_rows(workload.name, &go, &floor, &ours);
     }
     Ok(())
 }
 
-/// Alternates the plugins, so that a change in the machine's load reaches both.
-fn run(workload: &Workload, runs: NonZeroUsize) -> [Vec<Vec<Measure>>; 2] {
-    let mut trials = [Plugin::Go, Plugin::Ferrospan].map(workload.prepare);
+/// Alternates the Go plugin, the provider alone and ours, so that a change in the machine's load
+/// reaches all three.
+fn run(workload: &Workload, runs: NonZeroUsize) -> [Vec<Vec<Measure>>; 3] {
+    let mut trials = [
+        workload.is_compared.then(|| (workload.prepare)(Plugin::Go)),
+        workload.floor.map(|prepare| prepare()),
+        Some((workload.prepare)(Plugin::Ferrospan)),
+    ];
     // An unmeasured trial fills the page cache, and our own for a warm workload.
-    for trial in &mut trials {
+    for trial in trials.iter_mut().flatten() {
         trial();
     }
-    let mut results = [Vec::new(), Vec::new()];
+    let mut results = <[Vec<_>; 3]>::default();
     for _ in 0..runs.get() {
         for (trial, results) in trials.iter_mut().zip(&mut results) {
-            results.push(trial());
+            results.extend(trial.as_mut().map(|trial| trial()));
         }
     }
     results

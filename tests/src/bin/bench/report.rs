@@ -15,27 +15,55 @@ pub(crate) fn print_heading(runs: NonZeroUsize) {
         Plugin::Ferrospan.executable().display()
     );
     println!("Medians of {runs} alternating runs, with their ranges\n");
-    print_row(["Work", "Measure", "Go plugin", "Ferrospan", "Ratio"]);
-    print_row(["---"; 5]);
+    print_row([
+        "Work",
+        "Measure",
+        "Go plugin",
+        "Provider alone",
+        "Ferrospan",
+        "Ratio",
+    ]);
+    print_row(["---"; 6]);
 }
 
-/// A row for each measure of a workload, given each plugin's trials.
-pub(crate) fn print_rows(workload: &str, go: &[Vec<Measure>], ours: &[Vec<Measure>]) {
-    for (index, measure) in go[0].iter().enumerate() {
-        let [go, ours] =
-            [go, ours].map(|trials| Spread::of(trials.iter().map(|trial| trial[index].value)));
+/// A row for each measure of a workload, given the trials of each contender.
+pub(crate) fn print_rows(
+    workload: &str,
+    go: &[Vec<Measure>],
+    floor: &[Vec<Measure>],
+    ours: &[Vec<Measure>],
+) {
+    for (index, measure) in ours[0].iter().enumerate() {
+        let [go, floor, ours] = [go, floor, ours].map(|trials| {
+            Spread::of(
+                trials
+                    .iter()
+                    .filter_map(|trial| Some(trial.get(index)?.value)),
+            )
+        });
+        let text = |spread: &Option<Spread>| {
+            spread
+                .as_ref()
+                .map(|it| it.text(measure.unit))
+                .unwrap_or_default()
+        };
+        let ratio = ours
+            .as_ref()
+            .zip(go.as_ref())
+            .map(|(ours, go)| format!("{:.2}", ours.median / go.median));
         print_row([
             if index == 0 { workload } else { "" },
             measure.name,
-            &go.text(measure.unit),
-            &ours.text(measure.unit),
-            &format!("{:.2}", ours.median / go.median),
+            &text(&go),
+            &text(&floor),
+            &text(&ours),
+            &ratio.unwrap_or_default(),
         ]);
     }
 }
 
-fn print_row([work, measure, go, ours, ratio]: [&str; 5]) {
-    println!("| {work:<26} | {measure:<20} | {go:<26} | {ours:<26} | {ratio:<5} |");
+fn print_row([work, measure, go, floor, ours, ratio]: [&str; 6]) {
+    println!("| {work:<26} | {measure:<20} | {go:<27} | {floor:<24} | {ours:<27} | {ratio:<5} |");
 }
 
 struct Spread {
@@ -45,15 +73,15 @@ struct Spread {
 }
 
 impl Spread {
-    fn of(values: impl Iterator<Item = f64>) -> Self {
+    fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<_> = values.collect();
         values.sort_by(f64::total_cmp);
-        let last = values.len() - 1;
-        Self {
+        let last = values.len().checked_sub(1)?;
+        Some(Self {
             least: values[0],
             median: values[last / 2].midpoint(values[last.div_ceil(2)]),
             most: values[last],
-        }
+        })
     }
 
     fn text(&self, unit: Unit) -> String {
