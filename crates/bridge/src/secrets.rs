@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use ferrospan_property::{Map, Value};
+use ferrospan_terraform as tf;
 
 /// A shorter secret turns up inside other text by chance, so only a whole value or word counts.
 const MIN_DISTINCTIVE_LENGTH: usize = 8;
@@ -29,8 +30,24 @@ impl Secrets {
             Value::Object(entries) => entries
                 .values()
                 .for_each(|it| self.learn_value(it, is_secret)),
-            Value::String(text) if is_secret && !text.is_empty() => self.0.extend([text.clone()]),
+            Value::String(text) if is_secret && !text.is_empty() => {
+                self.0.insert(text.clone());
+                // The provider gets it in Unicode's composed form.
+                if let tf::Value::String(composed) = tf::Value::string(text) {
+                    self.0.insert(composed);
+                }
+            }
             Value::Number(number) if is_secret => self.0.extend([number.to_string()]),
+            _ => {}
+        }
+    }
+
+    /// Forgets the text that `value` has in the clear.
+    fn forget(&mut self, value: &Value) {
+        match value {
+            Value::Array(elements) => elements.iter().for_each(|it| self.forget(it)),
+            Value::Object(entries) => entries.values().for_each(|it| self.forget(it)),
+            Value::String(text) => drop(self.0.remove(text)),
             _ => {}
         }
     }
@@ -72,7 +89,7 @@ impl Secrets {
         is_copy
     }
 
-    fn is_in(&self, text: &str) -> bool {
+    pub(crate) fn is_in(&self, text: &str) -> bool {
         self.0.contains(text) || self.is_distinctly_in(text)
     }
 
@@ -115,6 +132,20 @@ impl Secrets {
     }
 }
 
+/// Keeps secret what an output held as a secret and holds still, unless the program now gives it in
+/// the clear. A secret that has left the inputs can outlast them there, as when an update fails.
+pub(crate) fn keep_secrets(old_outputs: &Map, inputs: &Map, outputs: &mut Map) {
+    for (key, output) in outputs {
+        let Some(old) = old_outputs.get(key).filter(|old| old.contains_secret()) else {
+            continue;
+        };
+        let mut secrets = Secrets::default();
+        secrets.learn_value(old, false);
+        inputs.values().for_each(|input| secrets.forget(input));
+        secrets.mark(output);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,6 +167,16 @@ mod tests {
         assert!(secrets().occur_in(&outputs));
         secrets().mark_copies(&properties(r#"{"c": "pw"}"#), &mut outputs);
         let expected = r#"{"all": {"x": {"$": "pw"}, "y": "upward"}, "url": {"$": "a:long\"secret@b"}, "c": "pw"}"#;
+        assert_eq!(outputs, properties(expected));
+    }
+
+    #[test]
+    fn an_old_secret_stays_one_until_the_program_reveals_it() {
+        let old = properties(r#"{"all": {"a": {"$": "old"}, "b": {"$": "shown"}}}"#);
+        let inputs = properties(r#"{"tags": {"a": {"$": "new"}, "b": "shown"}}"#);
+        let mut outputs = properties(r#"{"all": {"a": "old", "b": "shown"}, "other": "old"}"#);
+        keep_secrets(&old, &inputs, &mut outputs);
+        let expected = r#"{"all": {"a": {"$": "old"}, "b": "shown"}, "other": "old"}"#;
         assert_eq!(outputs, properties(expected));
     }
 

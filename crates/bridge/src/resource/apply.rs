@@ -12,6 +12,8 @@ use super::autoname::NAME;
 use super::history::{Current, Fingerprint};
 use super::{Operation, Outcome, timeouts};
 use crate::convert::to_pulumi_path;
+use crate::report::Reporter;
+use crate::secrets::Secrets;
 use crate::state::MISSING_ID;
 
 const CURES: &str =
@@ -19,6 +21,16 @@ const CURES: &str =
 const MAY_EXIST: &str = "\nThe object may exist although the state lacks it. Look for it before you \
     try again, and import or delete it.";
 const MAY_DIFFER: &str = "\nThe object may have changed. Run `pulumi refresh` to find out.";
+const SECRET_ID: &str = "its ID holds a secret input, and Pulumi stores IDs unencrypted";
+
+/// What a create or an update was asked to do.
+struct Change<'a> {
+    /// Absent for a create.
+    id: Option<&'a str>,
+    config: tf::Value,
+    inputs: &'a Map,
+    old_outputs: &'a Map,
+}
 
 impl Operation<'_> {
     pub(crate) async fn create(&mut self, request: CreateRequest) -> Outcome<CreateResponse> {
@@ -41,14 +53,11 @@ impl Operation<'_> {
                 .terraform
                 .plan(None, config, &mut self.reporter.warnings)
                 .await?;
-            return Ok(CreateResponse::preview(
-                self.outputs(&plan.planned, &request.inputs),
-            ));
+            let outputs = self.outputs(&plan.planned, &request.inputs, &Map::new());
+            return Ok(CreateResponse::preview(outputs));
         }
 
-        let applied = self
-            .apply(None, config, &request.inputs, ("create", request.timeout))
-            .await;
+        let applied = self.apply(None, &config, ("create", request.timeout)).await;
         let advice = match (&applied, old_name) {
             (Err(failure), _) if failure.outcome_unknown => MAY_EXIST.into(),
             (_, Some(_)) => format!(
@@ -56,128 +65,144 @@ impl Operation<'_> {
             ),
             (_, None) => String::new(),
         };
-        let id = |object: &tf::Object, outputs: &Map| {
-            self.id(object, &request.inputs, outputs)
-                .unwrap_or_else(|| MISSING_ID.into())
+        let change = Change {
+            id: None,
+            config,
+            inputs: &request.inputs,
+            old_outputs: &Map::new(),
         };
-        match applied {
-            Ok((object, outputs)) => Ok(CreateResponse::new(id(&object, &outputs), outputs)),
-            Err(failure) => Err(self
-                .apply_error(failure, &request.inputs, id, &advice)
-                .into()),
+        let (id, outputs) = self.record(applied, change, &advice)?;
+        let mut secrets = Secrets::default();
+        secrets.learn(&request.inputs);
+        if secrets.is_in(&id) {
+            self.warn(SECRET_ID.into()).await;
         }
+        Ok(CreateResponse::new(id, outputs))
     }
 
     pub(crate) async fn update(&mut self, request: UpdateRequest) -> Outcome<UpdateResponse> {
         self.show_note().await;
+        let old_outputs = &request.old_outputs;
         let from_diff = self.history(|history| history.planned_update.take());
         if let Some((inputs, planned)) = from_diff
             && request.preview
             && inputs == request.inputs
         {
-            return Ok(UpdateResponse::new(self.outputs(&planned, &inputs)));
+            let outputs = self.outputs(&planned, &inputs, old_outputs);
+            return Ok(UpdateResponse::new(outputs));
         }
 
-        let prior = self.load(&request.old_outputs).await?;
+        let prior = self.load(old_outputs).await?;
         let inputs = (&request.old_inputs, &request.inputs);
         let (plan, inputs) = self
             .plan_change(prior, inputs, &request.ignore_changes)
             .await?;
         if request.preview {
-            return Ok(UpdateResponse::new(self.outputs(&plan.planned, &inputs)));
+            let outputs = self.outputs(&plan.planned, &inputs, old_outputs);
+            return Ok(UpdateResponse::new(outputs));
         }
         if plan.action == tf::Action::Replace {
             return Err(self.unexpected_replacement(&plan).into());
         }
-        let config = plan.config().clone();
-        match self
-            .apply(Some(plan), config, &inputs, ("update", request.timeout))
-            .await
-        {
-            Ok((_, outputs)) => Ok(UpdateResponse::new(outputs)),
-            Err(failure) => {
-                let advice = if failure.outcome_unknown {
-                    MAY_DIFFER
-                } else {
-                    ""
-                };
-                let id = |_: &tf::Object, _: &Map| request.id.clone();
-                Err(self.apply_error(failure, &inputs, id, advice).into())
-            }
-        }
+        let change = Change {
+            id: Some(&request.id),
+            config: plan.config().clone(),
+            inputs: &inputs,
+            old_outputs,
+        };
+        let limit = ("update", request.timeout);
+        let applied = self.apply(Some(plan), &change.config, limit).await;
+        let advice = match &applied {
+            Err(failure) if failure.outcome_unknown => MAY_DIFFER,
+            _ => "",
+        };
+        let (_, outputs) = self.record(applied, change, advice)?;
+        Ok(UpdateResponse::new(outputs))
     }
 
-    /// Applies `config`, and returns the object with its outputs. With no plan yet, this creates.
+    /// Applies `config`. With no plan yet, this creates.
     async fn apply(
         &mut self,
         plan: Option<tf::Plan>,
-        config: tf::Value,
-        inputs: &Map,
+        config: &tf::Value,
         (verb, timeout): (&str, Option<Duration>),
-    ) -> Result<(tf::Object, Map), tf::ApplyError> {
-        let is_new = plan.is_none();
-        let is_no_op = plan
-            .as_ref()
-            .is_some_and(|plan| plan.action == tf::Action::NoOp);
-        let timed = match timeout.filter(|_| !is_no_op) {
-            Some(timeout) => self.with_timeout(&config, verb, timeout).await,
+    ) -> Result<tf::Object, tf::ApplyError> {
+        let terraform = &self.ty.terraform;
+        let plan = match plan {
+            Some(plan) if plan.action == tf::Action::NoOp => {
+                return terraform.apply(plan, &mut self.reporter.warnings).await;
+            }
+            plan => plan,
+        };
+        let timed = match timeout {
+            Some(timeout) => self.with_timeout(config, verb, timeout).await,
             None => None,
         };
-        let (terraform, warnings) = (&self.ty.terraform, &mut self.reporter.warnings);
-        let plan = match (plan, timed.clone()) {
+        let warnings = &mut self.reporter.warnings;
+        let plan = match (plan, &timed) {
             (Some(plan), None) => plan,
             (plan, timed) => {
                 let prior = plan.and_then(|plan| plan.prior().cloned());
-                terraform
-                    .plan(prior, timed.unwrap_or_else(|| config.clone()), warnings)
-                    .await?
+                let config = timed.as_ref().unwrap_or(config).clone();
+                terraform.plan(prior, config, warnings).await?
             }
         };
-        if self.context.is_cancelled() {
-            let cancelled =
-                tf::Diagnostic::new("Cancelled before any change", "", tf::Path::default());
-            return Err(tf::Error::from(cancelled).into());
-        }
-        let mut applied = terraform.apply(plan, warnings).await;
+        self.prepare_change().await?;
+        let mut applied = terraform.apply(plan, &mut self.reporter.warnings).await;
 
         let object = match &mut applied {
             Ok(object) => Some(object),
             Err(failure) => failure.object.as_deref_mut(),
         };
         if let Some(object) = object.filter(|_| timed.is_some()) {
-            timeouts::restore(&mut object.state, &config);
+            timeouts::restore(&mut object.state, config);
         }
-        let object = applied?;
-        let outputs = self.with_bookkeeping(&object, self.outputs(&object.state, inputs));
-        let current = Current {
-            object: object.clone(),
-            stored_as: Fingerprint::of(&outputs),
-            config,
-            is_new,
-        };
-        self.history(|history| history.current = Some(current));
-        Ok((object, outputs))
+        applied
     }
 
-    /// An error that carries whatever the provider left behind, so that the state records it.
-    fn apply_error(
-        &self,
-        failure: tf::ApplyError,
-        inputs: &Map,
-        id: impl Fn(&tf::Object, &Map) -> String,
+    /// The last chance to cancel. A provider that was told to stop still runs calls that come later.
+    pub(super) async fn prepare_change(&self) -> Result<(), tf::Error> {
+        self.ty.terraform.prepare_change().await?;
+        if self.context.is_cancelled() {
+            let summary = "Cancelled before any change";
+            return Err(tf::Diagnostic::new(summary, "", tf::Path::default()).into());
+        }
+        Ok(())
+    }
+
+    /// The ID and outputs of what the provider left behind. An error carries them too, so that the
+    /// state records the object either way.
+    fn record(
+        &mut self,
+        applied: Result<tf::Object, tf::ApplyError>,
+        change: Change,
         advice: &str,
-    ) -> Error {
-        let reason = format!("{}{advice}", self.reporter.error(failure.error));
-        let Some(object) = failure.object else {
-            return Error::failed(reason);
+    ) -> Result<(String, Map), Error> {
+        let reason = |reporter: &Reporter, error| format!("{}{advice}", reporter.error(error));
+        let (object, error) = match applied {
+            Ok(object) => (object, None),
+            Err(failure) => match failure.object {
+                Some(object) => (*object, Some(failure.error)),
+                None => return Err(Error::failed(reason(&self.reporter, failure.error))),
+            },
         };
-        let outputs = self.with_bookkeeping(&object, self.outputs(&object.state, inputs));
-        let mut secrets = crate::secrets::Secrets::default();
-        secrets.learn(&outputs);
-        Error::partial(
-            PartialState::new(id(&object, &outputs), outputs, secrets.mask(&reason))
-                .with_inputs(inputs.clone()),
-        )
+        let outputs = self.outputs(&object.state, change.inputs, change.old_outputs);
+        let outputs = self.with_bookkeeping(&object, outputs);
+        let id = change.id.map(str::to_owned);
+        let id = id.or_else(|| self.id(&object, change.inputs, &outputs));
+        let id = id.unwrap_or_else(|| MISSING_ID.into());
+        if let Some(error) = error {
+            let state = PartialState::new(id, outputs, reason(&self.reporter, error));
+            return Err(Error::partial(state.with_inputs(change.inputs.clone())));
+        }
+        let current = Current {
+            object,
+            stored_as: Fingerprint::of(&outputs),
+            config: change.config,
+            is_new: change.id.is_none(),
+        };
+        self.history(|history| history.current = Some(current));
+        Ok((id, outputs))
     }
 
     fn unexpected_replacement(&self, plan: &tf::Plan) -> Error {

@@ -54,9 +54,7 @@ impl Operation<'_> {
     }
 
     async fn destroy(&mut self, object: &tf::Object) -> Outcome<()> {
-        if self.context.is_cancelled() {
-            return Err(Error::cancelled().into());
-        }
+        self.prepare_change().await?;
         let warnings = &mut self.reporter.warnings;
         Ok(self.ty.terraform.destroy(object, warnings).await?)
     }

@@ -22,6 +22,7 @@ pub(crate) use self::check::judge_strays;
 pub(crate) use self::history::History;
 use crate::convert::{Numbers, mark_sensitive, omit_absent_blocks, to_pulumi_map, to_terraform};
 use crate::report::{Failure, Reporter, reject};
+use crate::secrets::keep_secrets;
 use crate::session::Session;
 use crate::shape::Fields;
 use crate::{ResourceCustomization, state};
@@ -165,7 +166,7 @@ impl<'a> Operation<'a> {
     }
 
     /// A state or a plan as outputs, each as secret as the schema or its source makes it.
-    fn outputs(&self, state: &tf::Value, inputs: &Map) -> Map {
+    fn outputs(&mut self, state: &tf::Value, inputs: &Map, old_outputs: &Map) -> Map {
         let mut outputs = to_pulumi_map(&self.ty.fields, state, Numbers::Rounded);
         omit_absent_blocks(&self.ty.fields, inputs, &mut outputs);
         carry_secrets(&self.ty.diff_shape, inputs, &mut outputs);
@@ -173,6 +174,8 @@ impl<'a> Operation<'a> {
         let mut secrets = self.session.secrets.clone();
         secrets.learn(inputs);
         secrets.mark_copies(inputs, &mut outputs);
+        keep_secrets(old_outputs, inputs, &mut outputs);
+        self.reporter.secrets.learn(&outputs);
         outputs
     }
 

@@ -55,8 +55,8 @@ impl Operation<'_> {
         }
 
         // The upgraded state has today's shape, which the stored outputs may not.
-        let before = self.outputs(&prior.state, old_inputs);
-        let mut outputs = self.outputs(&object.state, old_inputs);
+        let before = self.outputs(&prior.state, old_inputs, old_outputs);
+        let mut outputs = self.outputs(&object.state, old_inputs, old_outputs);
         // A refresh knows nothing of the program, so what was secret for any reason stays so.
         carry_secrets(&self.ty.diff_shape, old_outputs, &mut outputs);
         let inputs = refresh_inputs(&self.ty.diff_shape, old_inputs, &before, &outputs);
@@ -80,7 +80,8 @@ impl Operation<'_> {
             return Ok(None);
         };
         let inputs = self.smallest_inputs(&object).await?;
-        let outputs = self.with_bookkeeping(&object, self.outputs(&object.state, &inputs));
+        let outputs = self.outputs(&object.state, &inputs, &Map::new());
+        let outputs = self.with_bookkeeping(&object, outputs);
         let id = self
             .id(&object, &inputs, &outputs)
             .unwrap_or_else(|| id.to_owned());

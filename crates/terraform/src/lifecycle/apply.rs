@@ -41,6 +41,12 @@ impl ApplyError {
 }
 
 impl Resource {
+    /// Has the provider validate its configuration, as it must before its first change. Applying
+    /// and destroying do so themselves, but it can take seconds, after which a caller may want to stop.
+    pub async fn prepare_change(&self) -> Result<(), Error> {
+        self.provider.verify_configuration().await
+    }
+
     /// Carries out a create or an update whose configuration is wholly known. A no-op returns the
     /// prior object, and a replacement is refused.
     pub async fn apply(
@@ -57,7 +63,7 @@ impl Resource {
         if !plan.config.is_wholly_known() {
             return Err(refusal("The configuration still holds unknown values").into());
         }
-        self.provider.verify_configuration().await?;
+        self.prepare_change().await?;
         let request = wire::apply_resource_change::Request {
             type_name: self.name.clone(),
             prior_state: self.encode(&prior_state)?,
@@ -118,7 +124,7 @@ impl Resource {
         object: &Object,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<(), Error> {
-        self.provider.verify_configuration().await?;
+        self.prepare_change().await?;
         let null = &Value::Null;
         let (planned_private, planned_identity) = if self.provider.0.capabilities.plans_destroy {
             let plan = self
