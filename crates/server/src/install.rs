@@ -77,6 +77,7 @@ impl Install {
                 path.display()
             );
         }
+        warn_of_rival(&targets[0].installed_path(&home));
         if self.role == Role::Ferrospan {
             println!("Next, in a Pulumi project: pulumi package add {OWN_NAME} hashicorp/random");
         }
@@ -94,7 +95,7 @@ impl Uninstall {
         ] {
             for plugin in cached(&home, name)? {
                 let path = plugin.installed_path(&home);
-                let is_ours = role == Role::Ferrospan || path.with_file_name(MARKER).exists();
+                let is_ours = role == Role::Ferrospan || is_displaced(&path);
                 let is_chosen = self.role.is_none_or(|only| only == role)
                     && self
                         .version
@@ -126,16 +127,40 @@ fn place(ours: &Path, path: &Path, keep_original: bool) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let staged = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
     fs::copy(ours, &staged)?;
-    if keep_original && !folder.join(MARKER).exists() {
-        ignore_missing(fs::rename(path, folder.join(ORIGINAL)))?;
+    // Pulumi ignores a folder while an interrupted download's marker lies beside it.
+    let unfinished = folder.with_added_extension("partial");
+    if keep_original {
+        if !is_displaced(path) && !unfinished.exists() {
+            ignore_missing(fs::rename(path, folder.join(ORIGINAL)))?;
+        }
         fs::write(
             folder.join(MARKER),
             "`ferrospan uninstall` undoes this installation.\n",
         )?;
     }
     fs::rename(&staged, path)?;
-    // Pulumi ignores a folder while an interrupted download's marker lies beside it.
-    ignore_missing(fs::remove_file(folder.with_added_extension("partial")))
+    ignore_missing(fs::remove_file(unfinished))
+}
+
+/// Whether an install has begun to take the place of the Go plugin at `path`.
+fn is_displaced(path: &Path) -> bool {
+    [MARKER, ORIGINAL]
+        .iter()
+        .any(|file| path.with_file_name(file).exists())
+}
+
+/// Pulumi prefers a plugin on `PATH` to any in its cache.
+fn warn_of_rival(installed: &Path) {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let name = installed.file_name().unwrap_or_default();
+    let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join(name));
+    if let Some(rival) = candidates.find(|it| it.is_file() && it != installed) {
+        eprintln!(
+            "warning: Pulumi will run {} instead, since that is on PATH. Remove it, or set \
+             PULUMI_IGNORE_AMBIENT_PLUGINS=true",
+            rival.display()
+        );
+    }
 }
 
 fn remove(path: &Path) -> io::Result<&'static str> {
@@ -143,7 +168,7 @@ fn remove(path: &Path) -> io::Result<&'static str> {
     if !original.exists() {
         return fs::remove_dir_all(path.parent().unwrap_or(path)).map(|()| "Removed");
     }
-    fs::remove_file(path.with_file_name(MARKER))?;
+    ignore_missing(fs::remove_file(path.with_file_name(MARKER)))?;
     fs::rename(original, path).map(|()| "Restored the original")
 }
 
@@ -164,7 +189,7 @@ fn drop_cached_schemas(home: &Path, name: &str) -> io::Result<()> {
     for schema in entries(&home.join("schemas"))? {
         if schema
             .file_name()
-            .is_some_and(|file| file.to_string_lossy().contains(name))
+            .is_some_and(|file| file.to_string_lossy().starts_with(name))
         {
             ignore_missing(fs::remove_file(schema))?;
         }
