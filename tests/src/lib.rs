@@ -24,6 +24,7 @@ mod plugin;
 mod postgres;
 mod process;
 mod project;
+pub mod registry;
 mod run;
 mod sandbox;
 mod state;

@@ -128,7 +128,7 @@ impl Installer {
     }
 }
 
-/// The package's `h1:`, and the `zh:` of every platform's if they are signed.
+/// The package's `h1:`, the listed hashes that it matches, and every platform's `zh:` if signed.
 async fn hashes_to_record(
     session: &Session,
     release: &Release,
@@ -140,21 +140,20 @@ async fn hashes_to_record(
         }
         Location::Packed(packed) => packed,
     };
-    let mut recorded = match &packed {
+    let signed = match &packed {
         Packed::Download { signed, .. } => signed.clone(),
         Packed::File(_) => Vec::new(),
     };
     let archive = session
         .fetch(release, packed, &std::env::temp_dir())
         .await?;
-    let origin = archive.origin.clone();
+    let (origin, mut confirmed) = (archive.origin.clone(), archive.promised.clone());
     session
         .progress
         .status(format!("Checking {release} for {}", release.platform));
     let hashes = blocking(move || archive.unpack(None)).await?;
 
-    // A signed list covers every platform, so a package that is not on it has been replaced.
-    if let Some(kept) = kept.filter(|kept| kept.hashes.iter().any(|hash| hash.starts_with("zh:"))) {
+    if let Some(kept) = kept.filter(|kept| was_replaced(kept, &signed)) {
         kept.check(&hashes, origin).map_err(|error| {
             error.with_hint(
                 "This is not the package that was locked. Find out why; to trust it, remove the \
@@ -162,6 +161,14 @@ async fn hashes_to_record(
             )
         })?;
     }
-    recorded.push(hashes.contents);
-    Ok(recorded)
+    confirmed.retain(|hash| hashes.match_any([hash]));
+    Ok([signed, confirmed, vec![hashes.contents]].concat())
+}
+
+/// Whether the publisher no longer lists an archive that was locked.
+///
+/// A mirror signs no list, so there a replaced package cannot be told from a new platform's.
+fn was_replaced(locked: &Entry, signed: &[String]) -> bool {
+    let mut archives = locked.hashes.iter().filter(|hash| hash.starts_with("zh:"));
+    !signed.is_empty() && archives.any(|hash| !signed.contains(hash))
 }

@@ -37,17 +37,18 @@ impl Tracked {
     }
 
     /// Reads every file, and renews the receipt of an intact folder, such as one restored in CI.
+    ///
+    /// The archive's checksums are not carried over: a stale receipt may have come from anyone.
     pub(super) fn measure(&self) -> io::Result<Measured> {
         // Taken first, so that a change made while we read shows next time.
         let stamp = stamp(&self.folder)?;
-        let measured = Hashes::of_folder(&self.folder)?;
-        let hashes = match self.read() {
-            Some(old) if old.hashes.contents != measured.contents => {
-                return Ok(Measured::Changed(measured));
-            }
-            Some(old) => old.hashes,
-            None => measured,
-        };
+        let hashes = Hashes::of_folder(&self.folder)?;
+        if self
+            .read()
+            .is_some_and(|old| old.hashes.contents != hashes.contents)
+        {
+            return Ok(Measured::Changed(hashes));
+        }
         self.write(stamp, &hashes);
         Ok(Measured::Intact(hashes))
     }

@@ -58,7 +58,7 @@ impl Credentials {
         for block in credentials.items()? {
             let host = host_of(block)?;
             if let Some(token) = block.find("token")? {
-                let source = block.describe("credentials");
+                let source = block.place();
                 self.tokens.insert(host, Token::new(token.text()?, source)?);
             }
         }
@@ -83,8 +83,7 @@ impl Credentials {
 impl Token {
     fn new(secret: &str, source: String) -> Result<Self> {
         let Ok(mut header) = HeaderValue::from_str(&format!("Bearer {}", secret.trim())) else {
-            let problem =
-                format!("the token from {source} has a line break or a control character in it");
+            let problem = format!("the token from {source} must be one line of plain ASCII");
             return Err(SourceError::new(SourceErrorKind::Settings, problem));
         };
         header.set_sensitive(true);

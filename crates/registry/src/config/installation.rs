@@ -81,9 +81,10 @@ impl Rule {
                 &["url", "download_retry_count", "trust_all_hashes"],
             ),
             other => (
-                Method::Unsupported(
-                    block.describe(format!("the method `{other}` is not supported")),
-                ),
+                Method::Unsupported(format!(
+                    "{}: the method `{other}` is not supported",
+                    block.place()
+                )),
                 &["repository_template"],
             ),
         };

@@ -137,5 +137,8 @@ fn providers_url(host: &Item) -> Result<Option<Url>> {
 
 /// OpenTofu ignores these, so they cannot be errors; but a misspelt mirror means the public registry.
 fn warn_of_unknown(item: &Item, progress: &Progress) {
-    progress.warn(item.describe(format!("`{}` is not a setting, and is ignored", item.key)));
+    progress.warn(
+        item.error(format!("`{}` is not a setting, and is ignored", item.key))
+            .to_string(),
+    );
 }

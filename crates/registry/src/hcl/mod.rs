@@ -7,7 +7,7 @@ mod parser;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
@@ -38,12 +38,14 @@ struct Place {
 }
 
 impl Place {
-    fn describe(&self, problem: impl Display) -> String {
-        format!("{}:{}: {problem}", self.file.display(), self.line)
-    }
-
     fn error(&self, problem: impl Display) -> SourceError {
-        SourceError::new(SourceErrorKind::Settings, self.describe(problem))
+        SourceError::new(SourceErrorKind::Settings, format!("{self}: {problem}"))
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
     }
 }
 
@@ -61,9 +63,9 @@ pub(crate) fn read(file: &Path) -> Result<Option<Vec<Item>>> {
 }
 
 impl Item {
-    /// `problem`, after the item's file and line.
-    pub(crate) fn describe(&self, problem: impl Display) -> String {
-        self.place.describe(problem)
+    /// Its file and line.
+    pub(crate) fn place(&self) -> String {
+        self.place.to_string()
     }
 
     pub(crate) fn error(&self, problem: impl Display) -> SourceError {

@@ -71,9 +71,7 @@ impl<'a> Parser<'a> {
             Some('"') => self.string().map(Value::Text),
             Some('{') => self.block(depth + 1).map(Value::Block),
             Some('[') => self.list(depth + 1).map(Value::List),
-            _ => self
-                .word("a value, such as a string in straight double quotes")
-                .map(|_| Value::Bare),
+            _ => self.word("a value, such as \"text\"").map(|_| Value::Bare),
         }
     }
 
@@ -124,7 +122,10 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self, expected: &str) -> Result<&'a str> {
         match self.rest.find(|c| !is_word(c)).unwrap_or(self.rest.len()) {
-            0 => Err(self.place.error(format!("expected {expected}"))),
+            0 => Err(self.place.error(match self.rest.chars().next() {
+                Some(found) => format!("expected {expected}, but found {found:?}"),
+                None => format!("expected {expected}, but the file ends"),
+            })),
             length => Ok(self.advance(length)),
         }
     }

@@ -43,7 +43,7 @@ fn a_syntax_error_gives_the_line_and_never_the_value() {
         ),
         (
             "token = “secret”",
-            "rc:1: expected a value, such as a string in straight double quotes",
+            "rc:1: expected a value, such as \"text\", but found '“'",
         ),
         (
             "token \"secret\"\n",

@@ -1,6 +1,7 @@
 //! GET requests: redirects that keep a token at home, retries, and limits on time and size.
 
 mod failure;
+mod pace;
 
 use std::fs::File;
 use std::io::Write;
@@ -15,6 +16,7 @@ use serde::de::DeserializeOwned;
 
 use self::failure::Failure;
 pub(crate) use self::failure::{bad_reply, shown};
+use self::pace::Pace;
 use crate::Result;
 use crate::config::Token;
 use crate::environment::Environment;
@@ -26,7 +28,6 @@ const MAX_REDIRECTS: usize = 10;
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_BACKOFF: Duration = Duration::from_secs(30);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 /// Some registries answer according to the client's version. This is the one whose protocol we speak.
 const TERRAFORM_VERSION: &str = "1.11.0";
 
@@ -107,12 +108,16 @@ impl Http {
             let response = self.get(url, None, None).await?;
             let response = response.ok_or_else(|| bad_reply(url, "does not exist"))?;
             let (total, mut file) = (response.content_length(), create()?);
+            let mut pace = Pace::new(total);
             let report = |received| {
-                self.progress.send(Event::Downloading {
-                    package: package.to_owned(),
-                    received,
-                    total,
-                });
+                if pace.is_due(received, Instant::now()) {
+                    let package = package.to_owned();
+                    self.progress.send(Event::Downloading {
+                        package,
+                        received,
+                        total,
+                    });
+                }
             };
             copy_body(response, &mut file, MAX_DOWNLOAD_MIB, report).await?;
             Ok(file)
@@ -273,32 +278,22 @@ async fn copy_body(
     mut response: Response,
     to: &mut impl Write,
     limit_mib: u64,
-    report: impl Fn(u64),
+    mut on_chunk: impl FnMut(u64),
 ) -> Result<(), Failure> {
     let url = response.url().clone();
-    let check = |size: u64| match size > limit_mib << 20 {
-        true => Err(bad_reply(
-            &url,
-            format!("is larger than the limit of {limit_mib} MiB"),
-        )),
-        false => Ok(()),
-    };
-    check(response.content_length().unwrap_or(0))?;
-    let (mut received, mut reported) = (0, Instant::now());
-    report(received);
-    while let Some(chunk) = response
-        .chunk()
-        .await
-        .map_err(|error| Failure::of_body(&url, received, error))?
-    {
-        received += chunk.len() as u64;
-        check(received)?;
-        to.write_all(&chunk)?;
-        if reported.elapsed() >= PROGRESS_INTERVAL {
-            reported = Instant::now();
-            report(received);
+    let mut received = 0;
+    loop {
+        if received.max(response.content_length().unwrap_or(0)) > limit_mib << 20 {
+            return Err(
+                bad_reply(&url, format!("is larger than the limit of {limit_mib} MiB")).into(),
+            );
         }
+        on_chunk(received);
+        let chunk = response.chunk().await;
+        let Some(chunk) = chunk.map_err(|error| Failure::of_body(&url, received, error))? else {
+            return Ok(());
+        };
+        to.write_all(&chunk)?;
+        received += chunk.len() as u64;
     }
-    report(received);
-    Ok(())
 }
