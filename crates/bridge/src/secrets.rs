@@ -1,6 +1,7 @@
 //! Following secrets by their text, to wherever a provider copies or quotes them.
 
 use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ferrospan_property::{Map, Value};
 use ferrospan_terraform as tf;
@@ -8,6 +9,13 @@ use ferrospan_terraform as tf;
 /// A shorter secret turns up inside other text by chance, so only a whole value or word counts.
 const MIN_DISTINCTIVE_LENGTH: usize = 8;
 const MASK: &str = "[secret]";
+
+/// Every distinctive secret that this process has met. A message can quote another call's secret:
+/// a crash's trace goes to whichever call notices the crash first.
+fn ever_met() -> MutexGuard<'static, BTreeSet<String>> {
+    static EVER_MET: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    EVER_MET.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// The text of every string and number inside a secret.
 #[derive(Clone, Default)]
@@ -31,15 +39,22 @@ impl Secrets {
                 .values()
                 .for_each(|it| self.learn_value(it, is_secret)),
             Value::String(text) if is_secret && !text.is_empty() => {
-                self.0.insert(text.clone());
+                self.insert(text.clone());
                 // The provider gets it in Unicode's composed form.
                 if let tf::Value::String(composed) = tf::Value::string(text) {
-                    self.0.insert(composed);
+                    self.insert(composed);
                 }
             }
-            Value::Number(number) if is_secret => self.0.extend([number.to_string()]),
+            Value::Number(number) if is_secret => self.insert(number.to_string()),
             _ => {}
         }
+    }
+
+    fn insert(&mut self, text: String) {
+        if text.len() >= MIN_DISTINCTIVE_LENGTH && !self.0.contains(&text) {
+            ever_met().insert(text.clone());
+        }
+        self.0.insert(text);
     }
 
     /// Forgets the text that `value` has in the clear.
@@ -101,11 +116,11 @@ impl Secrets {
         text.len() >= MIN_DISTINCTIVE_LENGTH && distinctive.any(|secret| text.contains(secret))
     }
 
-    /// `text` without these secrets, whether it has them as they are or quoted with escapes.
+    /// `text` without these secrets or those [`ever_met`], as they are or quoted with escapes.
     pub(crate) fn mask(&self, text: &str) -> String {
         let is_in_word = |letter: Option<char>| letter.is_some_and(char::is_alphanumeric);
         let mut hidden = vec![false; text.len()];
-        for secret in &self.0 {
+        for secret in self.0.union(&ever_met()) {
             let quoted = serde_json::Value::from(secret.as_str()).to_string();
             let spellings = [secret, &quoted[1..quoted.len() - 1]];
             for (start, found) in spellings
@@ -178,6 +193,13 @@ mod tests {
         keep_secrets(&old, &inputs, &mut outputs);
         let expected = r#"{"all": {"a": {"$": "old"}, "b": "shown"}, "other": "old"}"#;
         assert_eq!(outputs, properties(expected));
+    }
+
+    #[test]
+    fn another_calls_secrets_are_masked_if_they_are_distinctive() {
+        secrets();
+        let masked = Secrets::default().mask(r#"pw: long"secret"#);
+        assert_eq!(masked, "pw: [secret]");
     }
 
     #[test]
