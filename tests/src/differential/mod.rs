@@ -12,7 +12,6 @@ mod report;
 mod schema;
 mod tofu;
 
-use std::ops::Range;
 use std::sync::{Mutex, mpsc};
 use std::{iter, thread};
 
@@ -30,12 +29,12 @@ const BATCH_SIZE: usize = 100;
 /// Compares plugins with OpenTofu on the generated cases that have these numbers.
 pub fn compare_on_fixtures(
     seed: u32,
-    numbers: Range<usize>,
+    numbers: &[usize],
     contenders: &[Contender],
 ) -> Result<Report> {
     let mut batches = Vec::new();
     for provider in Provider::FIXTURES {
-        let all = numbers.clone().map(|number| generate::case(seed, number));
+        let all = numbers.iter().map(|&number| generate::case(seed, number));
         let cases: Vec<_> = all.filter(|case| case.provider == provider).collect();
         let batch = |cases: &[_]| Batch {
             provider,

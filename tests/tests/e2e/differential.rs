@@ -1,6 +1,7 @@
 //! Generated cases and written aws scenarios, on which the plugin must agree with OpenTofu.
 
 use std::env;
+use std::num::ParseIntError;
 use std::ops::Range;
 
 use ferrospan_tests::differential::{Contender, Report, compare_on_aws, compare_on_fixtures};
@@ -20,20 +21,20 @@ fn conformance_with_opentofu() {
         .map_or(1, |seed| seed.parse().expect("FERROSPAN_SEED is a number"));
     let chosen = env::var("FERROSPAN_CASES")
         .ok()
-        .map(|text| range(&text).expect("FERROSPAN_CASES is like `12` or `0..500`"));
+        .map(|text| numbers(&text).expect("FERROSPAN_CASES is like `12`, `12,40` or `0..500`"));
     let with_aws = is_conformance_run() && chosen.is_none();
     let (numbers, contenders) = if is_conformance_run() {
         (WHOLE, EVERY_PLUGIN)
     } else {
         (SAMPLE, &EVERY_PLUGIN[..1])
     };
-    let numbers = chosen.unwrap_or(numbers);
+    let numbers = chosen.unwrap_or_else(|| numbers.collect());
 
-    let generated = compare_on_fixtures(seed, numbers.clone(), contenders).unwrap();
+    let generated = compare_on_fixtures(seed, &numbers, contenders).unwrap();
     if numbers.len() == 1 {
         println!("{}", generated.accounts().concat());
     }
-    println!("Generated cases {numbers:?} of seed {seed}\n{generated}");
+    println!("Generated cases of seed {seed}\n{generated}");
     let written = with_aws.then(|| compare_on_aws(contenders).unwrap());
     if let Some(written) = &written {
         println!("Scenarios on aws\n{written}");
@@ -59,9 +60,9 @@ fn assert_agreement(report: &Report, most_set_aside: usize) {
     );
 }
 
-fn range(text: &str) -> Option<Range<usize>> {
+fn numbers(text: &str) -> Result<Vec<usize>, ParseIntError> {
     match text.split_once("..") {
-        Some((start, end)) => Some(start.parse().ok()?..end.parse().ok()?),
-        None => text.parse().ok().map(|number| number..number + 1),
+        Some((start, end)) => Ok((start.parse()?..end.parse()?).collect()),
+        None => text.split(',').map(str::parse).collect(),
     }
 }
