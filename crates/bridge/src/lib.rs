@@ -20,6 +20,7 @@ mod session;
 mod shape;
 mod state;
 #[cfg(any(test, fuzzing))]
+#[cfg_attr(fuzzing, allow(dead_code))]
 mod testing;
 mod validation;
 mod wrapper;

@@ -8,6 +8,8 @@ mod diagnostic;
 mod ephemeral;
 mod error;
 mod function;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod lifecycle;
 mod options;
 mod process;
