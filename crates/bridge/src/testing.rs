@@ -59,6 +59,14 @@ pub(crate) fn bucket() -> (Fields, Type) {
     )
 }
 
+/// A map of blocks, and a list of blocks that each hold another.
+pub(crate) fn with_block_maps() -> (Fields, Type) {
+    let map = || Member::new(Body::Blocks(Nested::new(Nesting::Map, Block::default())));
+    let item = blocks(None, block([("by_key", map())]));
+    let schema = block([("by_key", map()), ("item", item)]);
+    (Fields::of(&schema), schema.implied_type())
+}
+
 pub(crate) fn state(json: &str) -> tf::Value {
     tf::Value::from_json(json, &bucket().1).unwrap()
 }

@@ -1,8 +1,8 @@
 use ferrospan_property::Value;
 
 use super::*;
-use crate::convert::{Numbers, to_pulumi_map};
-use crate::testing::{bucket, properties, state};
+use crate::convert::{Numbers, omit_absent_blocks, to_pulumi_map};
+use crate::testing::{bucket, properties, state, with_block_maps};
 
 fn stored(object: &tf::StoredObject) -> Map {
     let (fields, _) = bucket();
@@ -84,6 +84,27 @@ fn the_go_plugins_state_is_read_with_or_without_its_delta() {
     assert_eq!(loaded(&outputs), expected.to_json().unwrap());
     outputs.remove(DELTA_KEY);
     assert_eq!(loaded(&outputs), expected.to_json().unwrap());
+}
+
+#[test]
+fn a_map_of_blocks_that_the_program_leaves_out_is_stored_as_null() {
+    let (fields, ty) = with_block_maps();
+    let stored_for = |inputs| {
+        let empty = r#"{"by_key": {}, "item": [{"by_key": {}}, {"by_key": {}}]}"#;
+        let object = tf::StoredObject::new(0, tf::Value::from_json(empty, &ty).unwrap());
+        let mut outputs = to_pulumi_map(&fields, &object.state, Numbers::Rounded);
+        omit_absent_blocks(&fields, &properties(inputs), &mut outputs);
+        store(&fields, &object, &mut outputs);
+        load(&fields, &outputs).unwrap().state.to_json().unwrap()
+    };
+    assert_eq!(
+        stored_for(r#"{"items": [{}, {"$": {"byKey": {}}}]}"#),
+        r#"{"item":[{},{"by_key":{}}]}"#
+    );
+    assert_eq!(
+        stored_for(r#"{"byKey": {}, "items": [{"byKey": null}, {}]}"#),
+        r#"{"by_key":{},"item":[{},{}]}"#
+    );
 }
 
 #[test]
