@@ -3,7 +3,7 @@
 mod loaded;
 mod project;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use ferrospan_property::Path;
@@ -11,6 +11,7 @@ use ferrospan_provider::{Context, Error, PackageSpec, Result, async_trait};
 use ferrospan_transforms::Registration;
 
 pub use self::loaded::LoadedSchemas;
+use self::project::Project;
 use crate::edit::Place;
 use crate::sync::Memo;
 
@@ -36,7 +37,7 @@ pub trait Schemas: Send + Sync + 'static {
 pub struct ResourceType {
     /// Such as `aws:s3/bucket:Bucket`.
     pub token: String,
-    /// The package's version, if the resource names one.
+    /// The package's version, if the resource or the project tells it.
     pub version: Option<String>,
     /// Where to download its plugin, if the resource says.
     pub download_url: Option<String>,
@@ -67,7 +68,7 @@ pub(crate) fn package_of(token: &str) -> &str {
 
 pub(crate) struct TagInputs {
     schemas: Arc<dyn Schemas>,
-    declarations: OnceLock<Result<HashMap<String, PackageSpec>>>,
+    project: OnceLock<Result<Project>>,
     by_type_and_version: Memo<(String, Option<String>), Result<Option<Place>>>,
 }
 
@@ -75,7 +76,7 @@ impl TagInputs {
     pub(crate) fn new(schemas: Arc<dyn Schemas>) -> Self {
         Self {
             schemas,
-            declarations: OnceLock::new(),
+            project: OnceLock::new(),
             by_type_and_version: Memo::default(),
         }
     }
@@ -100,17 +101,21 @@ impl TagInputs {
             return Ok(None);
         }
         // The engine starts a plugin in the program's folder.
-        let read = || project::declarations(&std::env::current_dir().map_err(Error::failed)?);
-        let declarations = self
-            .declarations
+        let read = || Project::around(&std::env::current_dir().map_err(Error::failed)?);
+        let project = self
+            .project
             .get_or_init(read)
             .as_ref()
             .map_err(Error::clone)?;
         let of = ResourceType {
             token: resource.type_token().to_owned(),
-            version: resource.options.version.clone(),
+            version: resource
+                .options
+                .version
+                .clone()
+                .or_else(|| project.yaml_sdk_version(package)),
             download_url: resource.options.plugin_download_url.clone(),
-            declaration: declarations.get(package).cloned(),
+            declaration: project.packages.get(package).cloned(),
         };
         let maps = self.schemas.string_maps(context, &of).await?;
         let input = TAG_INPUTS.into_iter().find(|name| maps.contains(*name));

@@ -3,36 +3,62 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ferrospan_provider::{Error, PackageSpec, Result};
+use ferrospan_provider::{Error, PackageSpec, Result, Version};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 const FILE_NAMES: [&str; 3] = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
-/// The packages of the project that holds `folder`, by name.
-pub(super) fn declarations(folder: &Path) -> Result<HashMap<String, PackageSpec>> {
-    let mut paths = folder
-        .ancestors()
-        .flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)));
-    let Some(path) = paths.find(|path| path.is_file()) else {
-        return Ok(HashMap::new());
-    };
-    let bytes = fs_err::read(&path).map_err(Error::failed)?;
-    parse(&bytes).map_err(|error| Error::failed(format_args!("{}: {error}", path.display())))
+#[derive(Default)]
+pub(super) struct Project {
+    folder: PathBuf,
+    pub(super) packages: HashMap<String, PackageSpec>,
+}
+
+impl Project {
+    /// The project that holds `folder`, or an empty one.
+    pub(super) fn around(folder: &Path) -> Result<Self> {
+        let mut paths = folder
+            .ancestors()
+            .flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)));
+        let Some(path) = paths.find(|path| path.is_file()) else {
+            return Ok(Self::default());
+        };
+        let bytes = fs_err::read(&path).map_err(Error::failed)?;
+        let packages = parse(&bytes)
+            .map_err(|error| Error::failed(format_args!("{}: {error}", path.display())))?;
+        Ok(Self {
+            folder: path.with_file_name(""),
+            packages,
+        })
+    }
+
+    /// The version of a package that `pulumi package add` settled on for a YAML program. Such a
+    /// program's resources name none, and the package's parameters may allow any.
+    pub(super) fn yaml_sdk_version(&self, package: &str) -> Option<String> {
+        self.packages.get(package)?;
+        let files = fs_err::read_dir(self.folder.join("sdks").join(package)).ok()?;
+        let versions = files.flatten().filter_map(|file| {
+            let name = file.file_name();
+            let version = name.to_str()?.strip_prefix(package)?.strip_prefix('-')?;
+            version.strip_suffix(".yaml")?.parse::<Version>().ok()
+        });
+        versions.max().map(|version| version.to_string())
+    }
 }
 
 fn parse(bytes: &[u8]) -> Result<HashMap<String, PackageSpec>, serde_saphyr::Error> {
     #[derive(Deserialize)]
-    struct Project {
+    struct File {
         packages: Option<HashMap<String, Entry>>,
     }
 
     // A snippet could quote the program, which a YAML project keeps in the same file.
     let options = serde_saphyr::options! { with_snippet: false };
-    let project: Project = serde_saphyr::from_reader_with_options(bytes, options)?;
-    Ok(project
+    let file: File = serde_saphyr::from_reader_with_options(bytes, options)?;
+    Ok(file
         .packages
         .into_iter()
         .flatten()

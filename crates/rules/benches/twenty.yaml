@@ -1,0 +1,21 @@
+# Twenty rules as a platform team might have them. Half of them change a typical resource.
+- tags: { team: data, cost-centre: "4711", managed-by: pulumi }
+- { match: { name: "api-*" }, tags: { tier: backend } }
+- { match: { name: ["web-*", "cdn-*"] }, tags: { tier: frontend } }
+- { match: { exclude: { name: "scratch-*" } }, tags: { backup: daily }, override: true }
+- { match: { type: "*:Thing" }, name: { template: "{project}-{stack}-{name}" } }
+- { match: { type: "aws:*:S3Bucket" }, name: { property: bucket, template: "{stack}-{name}" } }
+- { match: { type: "*:Thing", name: "api-*" }, default: { note: managed } }
+- { match: { type: "*:Thing" }, merge: { tags: { audited: "yes" } } }
+- { match: { type: "*:Thing" }, remove: [tags.temporary] }
+- { match: { type: "*:Thing" }, set: { key: fixed } }
+- { match: { type: "*:Thing" }, options: { ignoreChanges: [tags.scanned] } }
+- { match: { type: ["aws:*:DbInstance", "aws:*:DynamodbTable"] }, options: { protect: true } }
+- { match: { type: "aws:*:KmsKey" }, options: { retainOnDelete: true } }
+- { match: { type: "aws:*:EksCluster" }, options: { customTimeouts: { create: 1h } } }
+- { match: { under: { name: legacy } }, options: { aliases: [{ name: "old-{name}" }] } }
+- { match: { under: { type: "acme:*:Service" }, name: "*-deployment" }, set: { spec.replicas: 3 } }
+- { match: { type: "kubernetes:*:Deployment" }, default: { "spec.containers[*].pull": Always } }
+- { match: { type: "aws:*:Instance", exclude: [{ name: "bastion*" }] }, set: { monitoring: true } }
+- { match: { name: "*-worker" }, dependsOn: { name: queue, via: note } }
+- import: { prod: { "aws:S3Bucket": { logs: prod-logs, assets: prod-assets } } }
