@@ -238,12 +238,13 @@ fn provider(
     })
 }
 
+/// The receiver is found by its name. A reference to the provider would make Pulumi warn.
 fn config_method() -> Definition {
     to_raw_value(&json!({
         "description": "The provider's configuration under Terraform's names, for use with Terraform modules.",
         "inputs": {
             "type": "object",
-            "properties": { "__self__": { "$ref": "#/provider" } },
+            "properties": { "__self__": spec::Type::any() },
             "required": ["__self__"],
         },
         "outputs": {

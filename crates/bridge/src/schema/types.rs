@@ -90,6 +90,8 @@ impl Types<'_> {
     }
 
     fn define(&mut self, name: &str, fields: &Fields, usage: Usage) -> serde_json::Result<Type> {
+        // Pulumi would refuse the whole schema for one token with a hyphen in its last part.
+        let name = &name.replace('-', "_");
         let properties = self.properties(name, fields.iter(), |_| usage)?;
         let definition = to_raw_value(&with_requirements(properties, fields, usage))?;
 
