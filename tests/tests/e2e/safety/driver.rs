@@ -1,7 +1,9 @@
 //! One resource's calls over gRPC, for the promises to which the CLI would add only time.
 
 use ferrospan_proto::pulumirpc as rpc;
-use ferrospan_tests::{Client, Fixture, Package, Plugin, Sandbox, Tool, from_struct, to_struct};
+use ferrospan_tests::{
+    Client, Fixture, Package, Plugin, Sandbox, Tool, from_struct, to_struct, tools,
+};
 use prost_types::Struct;
 use serde_json::{Value, json};
 use tonic::Status;
@@ -40,6 +42,15 @@ macro_rules! call {
 impl Driver {
     pub(super) fn new(provider: &'static Tool) -> Self {
         Self::in_sandbox(Sandbox::new(), provider, &json!({}))
+    }
+
+    /// The framework fixture with one more resource type, as its README describes them.
+    pub(super) fn with_type(name: &str, resource: Value) -> Self {
+        let mut sandbox = Sandbox::new();
+        let types = json!({ "resources": { name: resource } });
+        let file = sandbox.write("types.json", types.to_string());
+        sandbox.set_env("FIXTURE_TYPES", file);
+        Self::in_sandbox(sandbox, &tools::FRAMEWORK_FIXTURE, &json!({}))
     }
 
     pub(super) fn in_sandbox(sandbox: Sandbox, provider: &'static Tool, settings: &Value) -> Self {

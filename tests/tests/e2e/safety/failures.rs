@@ -1,7 +1,7 @@
 //! Calls that fail or take too long. `fault_suite` has every fault at every call.
 
 use ferrospan_tests::Op::{Delete, Replace, Same};
-use ferrospan_tests::{reveal, tools};
+use ferrospan_tests::{Client, Fixture, Plugin, Sandbox, reveal, tools};
 use serde_json::json;
 
 use super::driver::Driver;
@@ -43,6 +43,8 @@ fn what_a_failed_apply_leaves_is_recorded_and_then_mended() {
         .assert_says("'cmds'")
         .assert_says("bug in the provider")
         .assert_never_says("still exists");
+    let errors = failure.messages("error").concat();
+    assert_eq!(errors.matches("injected error").count(), 3, "{failure}");
     let state = project.state();
     assert_eq!(
         state.names(),
@@ -106,6 +108,17 @@ fn a_delete_is_planned_where_the_provider_asks_for_that() {
     let plans = requests(&driver.fixture.take_calls(), "PlanResourceChange");
     assert_eq!(plans[0]["prior_state"]["id"], "thing-1");
     assert!(plans[0]["proposed_new_state"].is_null());
+}
+
+#[test]
+fn an_error_in_the_place_of_the_schema_is_reported() {
+    let sandbox = Sandbox::new();
+    let fault = json!({ "call": "GetProviderSchema", "action": "error" });
+    Fixture::of(&sandbox).inject(&json!([fault]));
+    let plugin = Client::launch(Plugin::under_test(), &sandbox);
+    let provider = tools::SDK_FIXTURE.path().unwrap();
+    let refusal = plugin.parameterize_args(&[provider.to_str().unwrap()]);
+    assert!(refusal.unwrap_err().message().contains("injected error"));
 }
 
 #[test]

@@ -42,6 +42,19 @@ fn imported_inputs_are_the_fewest_that_plan_no_change() {
 }
 
 #[test]
+fn an_imported_input_that_is_the_id_stays() {
+    let fields = json!({
+        "id": { "mode": "computed", "keep": true, "value": "{bucket}" },
+        "bucket": { "mode": "optional_computed", "keep": true },
+        "region": { "mode": "optional_computed", "keep": true },
+    });
+    let driver = Driver::with_type("bucket", json!({ "fields": fields }));
+    driver.create("Bucket", json!({ "bucket": "logs", "region": "north" }));
+    let imported = driver.import("Bucket", "logs");
+    assert_eq!(imported.inputs, json!({ "bucket": "logs" }));
+}
+
+#[test]
 fn an_imported_role_keeps_false_and_zero_and_its_code_previews_empty() {
     let server = Postgres::start();
     server.query("CREATE ROLE legacy NOINHERIT CONNECTION LIMIT 0");

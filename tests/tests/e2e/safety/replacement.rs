@@ -5,6 +5,7 @@ use ferrospan_tests::{Fixture, Moto, Postgres, Project, Run, tools};
 use fs_err as fs;
 use serde_json::{Value, json};
 
+use super::driver::Driver;
 use super::{project_on, requests};
 
 const REPAIRED: &str = "was applied again";
@@ -103,6 +104,24 @@ fn an_old_object_is_kept_while_its_successor_is_missing() {
     project.refresh();
     project.up();
     assert_eq!(fixture.ids("sdk_thing"), ["thing-3"]);
+}
+
+#[test]
+fn a_repair_that_cannot_leave_the_state_true_fails_and_names_what_it_made() {
+    let fields = json!({
+        "id": { "mode": "computed", "keep": true, "value": "made-{serial}" },
+        "path": { "mode": "required", "force_new": true },
+    });
+    let driver = Driver::with_type(
+        "file",
+        json!({ "upsert": true, "handle": "path", "fields": fields }),
+    );
+    let [old, _] = [(); 2].map(|()| driver.create("File", json!({ "path": "same" })));
+    let failure = driver.delete(&old).unwrap_err();
+    for words in ["'made-3'", "pulumi refresh"] {
+        assert!(failure.message().contains(words), "{failure}");
+    }
+    assert_eq!(driver.fixture.ids("framework_file"), ["same"]);
 }
 
 #[test]
