@@ -162,8 +162,11 @@ impl<'a> Change<'a> {
             self.old_outputs,
             self.new_inputs,
         ];
-        let [prior, mut planned, old_input, old_output, new_input] =
-            versions.map(|map| Node::read_map(self.shape, map));
+        let read = |map| Node::read_map(self.shape, map);
+        let [prior, mut planned, new_input] = [self.prior, self.planned, self.new_inputs].map(read);
+        // Unless told otherwise, these two are the prior value itself.
+        let [old_input, old_output] = [self.old_inputs, self.old_outputs]
+            .map(|map| (!std::ptr::eq(map, self.prior)).then(|| read(map)));
         let settler = Settler {
             legacy_type_system: self.legacy_type_system,
         };
@@ -175,8 +178,8 @@ impl<'a> Change<'a> {
             Walk::new(self.legacy_type_system, self.refreshing, &secrets).run(Site {
                 prior: Some(&prior),
                 planned: Some(&planned),
-                old_input: Some(&old_input),
-                old_output: Some(&old_output),
+                old_input: old_input.as_ref().or(Some(&prior)),
+                old_output: old_output.as_ref().or(Some(&prior)),
                 new_input: Some(&new_input),
                 view: View::Either,
                 role: Role::Member,
@@ -234,7 +237,7 @@ impl<'a> Change<'a> {
 fn release_first(findings: &mut [Finding]) {
     if let Some(finding) = findings
         .iter_mut()
-        .min_by(|a, b| (a.status, &a.path).cmp(&(b.status, &b.path)))
+        .min_by(|a, b| a.obscurity().cmp(&b.obscurity()))
     {
         finding.status = Status::Shown;
     }

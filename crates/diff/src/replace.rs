@@ -112,25 +112,24 @@ fn element(path: &[Segment]) -> Option<(&[Segment], usize)> {
 }
 
 /// For each cause, shows and marks the most telling of its findings that were not shown, unless
-/// an entry is in the way.
+/// an entry is in the way. One is enough, since the rest are noise of the same kind.
 fn release(findings: &mut [Finding], causes: &Paths) {
     let shown = findings
         .iter()
         .filter(|finding| finding.status == Status::Shown);
     let shown = Paths::new(shown.map(|finding| finding.path.segments()));
-    let mut held = Vec::new();
     let mut best = HashMap::default();
     for (index, finding) in findings.iter().enumerate() {
         let path = finding.path.segments();
         if causes.meet(path) && !shown.meet(path) {
             let cause = causes.member_above(path).unwrap_or(path);
-            let status = best.entry(cause).or_insert(finding.status);
-            *status = finding.status.min(*status);
-            held.push((index, cause));
+            let best = best.entry(cause).or_insert(index);
+            if finding.obscurity() < findings[*best].obscurity() {
+                *best = index;
+            }
         }
     }
-    held.retain(|&(index, cause)| findings[index].status == best[cause]);
-    let released: Vec<_> = held.into_iter().map(|(index, _)| index).collect();
+    let released: Vec<_> = best.into_values().collect();
     for index in released {
         let finding = &mut findings[index];
         (finding.status, finding.kind) = (Status::Shown, finding.kind.replacing());

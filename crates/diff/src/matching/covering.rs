@@ -69,9 +69,17 @@ impl<'p, 'n> Search<'p, 'n> {
     /// This never costs another pattern its match: whatever covers the subject covers all that
     /// the equal pattern could have had instead.
     fn link_equal(&mut self) {
+        let (patterns, subjects) = (self.pairs.patterns, self.pairs.subjects);
+        // Two versions of a set are often in one order. A list's duplicates must pair in turn instead.
+        for (index, (pattern, subject)) in patterns.iter().zip(subjects).enumerate() {
+            if pattern.in_set && pattern.hash == subject.hash && self.covers(index, index) {
+                self.pairs.link(index, index);
+            }
+        }
         let index = self.indexes.len();
-        self.indexes.push(Index::exact(self.pairs.subjects));
-        for (pattern, node) in self.pairs.patterns.iter().enumerate() {
+        self.indexes
+            .push(Index::exact(subjects, self.pairs.free_subjects()));
+        for (pattern, node) in patterns.iter().enumerate() {
             if self.pairs.subject_of(pattern).is_none() {
                 let run = self.indexes[index].run(node.hash);
                 self.take_free(pattern, Candidates { index, run });

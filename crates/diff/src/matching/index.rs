@@ -16,10 +16,19 @@ pub(crate) struct Index {
 
 impl Index {
     pub(super) fn new(elements: &[Node], key: impl Fn(&Node) -> u64) -> Self {
-        let mut slots: Vec<_> = elements.iter().map(key).zip(0..).collect();
+        Self::of_slots(elements, elements.iter().map(key).zip(0..).collect())
+    }
+
+    /// The elements at `indexes`, under their whole hashes.
+    pub(crate) fn exact(elements: &[Node], indexes: impl Iterator<Item = usize>) -> Self {
+        let slots = indexes.map(|index| (elements[index].hash, index));
+        Self::of_slots(elements, slots.collect())
+    }
+
+    fn of_slots(elements: &[Node], mut slots: Vec<(u64, usize)>) -> Self {
         slots.sort_unstable_by_key(|slot| slot.0);
         for run in slots.chunk_by_mut(|a, b| a.0 == b.0) {
-            run.sort_unstable_by_key(|&(_, index): &(u64, usize)| {
+            run.sort_unstable_by_key(|&(_, index)| {
                 (elements[index].weight, elements[index].rank(), index)
             });
         }
@@ -33,11 +42,6 @@ impl Index {
             slots,
             buckets,
         }
-    }
-
-    /// The elements under their whole hashes.
-    pub(crate) fn exact(elements: &[Node]) -> Self {
-        Self::new(elements, |element| element.hash)
     }
 
     /// The slots that hold `key`.

@@ -48,6 +48,17 @@ impl Finding<'_> {
         }
     }
 
+    /// Orders findings from the most telling to the least.
+    pub(crate) fn obscurity(&self) -> impl Ord {
+        let misplaced = self.site.view == View::Neither;
+        (
+            self.status,
+            misplaced,
+            self.path.segments().len(),
+            &self.path,
+        )
+    }
+
     /// Whether the user needs the note to learn the values.
     pub(crate) fn needs_note(&self) -> bool {
         match self.status {

@@ -119,7 +119,7 @@ fn ranked(pairs: &Pairs, indexes: impl Iterator<Item = usize>) -> Vec<usize> {
 
 /// For each new input, the old one that is the same.
 fn origins(old_inputs: &[Node], new_inputs: &[Node]) -> Vec<Option<usize>> {
-    let index = Index::exact(old_inputs);
+    let index = Index::exact(old_inputs, 0..old_inputs.len());
     let origin = |input| index.find(old_inputs, input);
     new_inputs.iter().map(origin).collect()
 }

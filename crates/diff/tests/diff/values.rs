@@ -368,3 +368,23 @@ fn only_the_unknown_part_shows_of_a_collection_that_the_plan_drops() {
         .legacy()
         .gives(&["tags.b ADD", "xs[1] ADD (in)"], &[]);
 }
+
+#[test]
+fn one_pending_value_is_enough_to_name_a_cause() {
+    let inputs = "{'rs': [{'n': 'a'}, {'n': 'b'}]}";
+    plan(
+        &list_of([("n", text()), ("arn", text().computed_only())]),
+        inputs,
+        inputs,
+    )
+    .prior("{'rs': [{'n': 'a', 'arn': 'p'}, {'n': 'b', 'arn': 'q'}]}")
+    .planned("{'rs': [{'n': 'a', 'arn': '?'}, {'n': 'b', 'arn': '?'}]}")
+    .replacing(&["rs"])
+    .gives(
+        &["rs[0].arn UPDATE_REPLACE (in)"],
+        &[
+            "replacement is forced by rs[0].arn",
+            "rs[0].arn: 'p' => [unknown]",
+        ],
+    );
+}
