@@ -45,7 +45,7 @@ impl Scoped {
         let is_reached = match self.scope {
             Scope::Children => resource.parent().is_some_and(follows),
             // A packaged component's second pass may lack the edges of its first.
-            Scope::Stack => follows(urn) || has_edge(resource, &follows),
+            Scope::Stack => follows(urn) || has_edge(resource, follows),
             Scope::Awaited => true,
         };
         if is_reached {
@@ -83,7 +83,7 @@ impl Transform for Scoped {
     }
 }
 
-fn has_edge(resource: &Registration, follows: &impl Fn(&Urn) -> bool) -> bool {
+fn has_edge(resource: &Registration, follows: impl Fn(&Urn) -> bool) -> bool {
     let options = &resource.options;
     let providers = options.provider.iter().chain(options.providers.values());
     let mut named = resource
@@ -91,23 +91,6 @@ fn has_edge(resource: &Registration, follows: &impl Fn(&Urn) -> bool) -> bool {
         .into_iter()
         .chain(&options.depends_on)
         .chain(providers.map(|it| &it.urn));
-    named.any(follows)
-        || resource
-            .properties
-            .values()
-            .any(|value| derives_from(value, follows))
-}
-
-fn derives_from(value: &Value, follows: &impl Fn(&Urn) -> bool) -> bool {
-    let within = |value| derives_from(value, follows);
-    match value {
-        Value::Output(output) => {
-            output.dependencies().iter().any(follows) || within(output.expose())
-        }
-        Value::Secret(secret) => within(secret.expose()),
-        Value::Resource(reference) => follows(&reference.urn),
-        Value::Array(items) => items.iter().any(within),
-        Value::Object(map) => map.values().any(within),
-        _ => false,
-    }
+    let mut sources = resource.properties.values().flat_map(Value::dependencies);
+    named.any(&follows) || sources.any(|source| follows(&source))
 }

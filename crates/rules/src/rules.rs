@@ -92,5 +92,11 @@ fn parse(bytes: &[u8]) -> Result<Vec<Spanned<serde_json::Value>>, String> {
 }
 
 fn describe(error: serde_saphyr::Error) -> String {
-    error.render_with_formatter(&serde_saphyr::UserMessageFormatter)
+    let problem = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+    match error {
+        serde_saphyr::Error::UnknownAnchor { .. } => {
+            format!("{problem}. A glob that starts with `*` needs quotes")
+        }
+        _ => problem,
+    }
 }

@@ -82,13 +82,18 @@ impl Project {
     }
 }
 
+/// Whether a package with this declaration is served by us, or by the Go plugin.
+pub(crate) fn is_terraform_provider(source: &str, parameters: &[String]) -> bool {
+    let path = source.split('@').next();
+    let plugin = path.and_then(|path| path.rsplit('/').next());
+    plugin.is_some_and(|plugin| [OWN_NAME, GO_PLUGIN].contains(&plugin)) && !parameters.is_empty()
+}
+
 fn packages(yaml: &str) -> anyhow::Result<BTreeMap<String, Vec<String>>> {
     let manifest: Manifest = serde_saphyr::from_str(yaml)?;
     let ours = |(name, Entry(entry))| {
         let Parameterized { source, parameters } = entry?;
-        let plugin = source.split('@').next()?.rsplit('/').next()?;
-        ([OWN_NAME, GO_PLUGIN].contains(&plugin) && !parameters.is_empty())
-            .then_some((name, parameters))
+        is_terraform_provider(&source, &parameters).then_some((name, parameters))
     };
     Ok(manifest
         .packages

@@ -8,7 +8,7 @@ use ferrospan_provider::{Context, Result, async_trait};
 use ferrospan_rules::{LoadedSchemas, ResourceType, Schemas};
 use tokio::sync::Mutex;
 
-use crate::plugin::{GO_PLUGIN, OWN_NAME};
+use crate::project::is_terraform_provider;
 
 type NameAndVersion = (String, Option<String>);
 
@@ -53,7 +53,7 @@ impl Schemas for IndexedSchemas {
         let bridged = of
             .declaration
             .as_ref()
-            .filter(|it| is_bridge(&it.source) && !it.parameters.is_empty());
+            .filter(|it| is_terraform_provider(&it.source, &it.parameters));
         match bridged {
             Some(package) => {
                 self.open(context, of, &package.parameters)
@@ -64,12 +64,4 @@ impl Schemas for IndexedSchemas {
             None => self.others.string_maps(context, of).await,
         }
     }
-}
-
-fn is_bridge(source: &str) -> bool {
-    let plugin = source
-        .split('@')
-        .next()
-        .and_then(|path| path.rsplit('/').next());
-    plugin.is_some_and(|plugin| [OWN_NAME, GO_PLUGIN].contains(&plugin))
 }

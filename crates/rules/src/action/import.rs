@@ -1,6 +1,6 @@
 //! `import`.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use ferrospan_property::Urn;
@@ -29,7 +29,7 @@ impl Stack {
 
 #[derive(Debug)]
 pub(crate) struct Imports {
-    by_name: HashMap<String, Vec<Entry>>,
+    by_name: BTreeMap<String, Vec<Entry>>,
     overrides: bool,
 }
 
@@ -43,7 +43,7 @@ struct Entry {
 
 impl Imports {
     pub(crate) fn read(node: &Node, rule: &Fields) -> Read<Self> {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
         for (stack, types) in node.entries()? {
             if stack.contains(['*', ':']) || ![1, 3].contains(&stack.split('/').count()) {
                 return Err(types.mistake(

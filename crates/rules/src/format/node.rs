@@ -100,6 +100,8 @@ impl<'a> Node<'a> {
                 "expected text, but found {}. Put it in quotes",
                 self.value.kind()
             ))),
+            Value::Object(_) => Err(self
+                .mistake("expected text, but found a map. Text that starts with `{` needs quotes")),
             _ => Err(self.expected("text")),
         }
     }

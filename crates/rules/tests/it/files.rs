@@ -56,7 +56,14 @@ fn a_bad_file_is_refused_with_the_cause() {
             "rule 2 (rules.yaml:3): there is no key `sett`",
         ),
         ("- remove: a\n  remove: b\n", "line 2"),
-        ("- match: { name: *-web }\n", "line 1"),
+        (
+            "- match: { name: *-web }\n",
+            "line 1, column 18. A glob that starts with `*` needs quotes",
+        ),
+        (
+            "- name:\n    template: {name}\n",
+            "starts with `{` needs quotes",
+        ),
         ("- remove: a\n---\n- remove: b\n", "document"),
         (&"#".repeat(5 << 20), "4 MiB at most"),
         (&"[".repeat(100_000), "rules.yaml: "),
