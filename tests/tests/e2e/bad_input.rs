@@ -244,6 +244,8 @@ fn a_second_parameterize_with_other_arguments() {
 fn the_calls_of_a_pulumi_that_is_too_old() {
     let sandbox = Sandbox::new();
     let plugin = Client::launch(Plugin::under_test(), &sandbox);
-    let refusal = plugin.configure(&json!({})).unwrap_err();
+    plugin.configure(&json!({})).unwrap();
+    let checked = plugin.check("random:index/pet:Pet", "pet", &json!({}));
+    let refusal = checked.unwrap_err();
     assert!(refusal.message().contains("Pulumi 3.133.0"), "{refusal}");
 }
