@@ -14,6 +14,7 @@ mod life_cycle;
 mod postgresql;
 mod previews;
 mod providers;
+mod rules;
 mod safety;
 mod sdks;
 mod start_up;

@@ -10,6 +10,7 @@ mod cpu;
 mod floor;
 mod memory;
 mod report;
+mod rules;
 mod stacks;
 mod workloads;
 
@@ -75,6 +76,7 @@ impl Measure {
 enum Unit {
     Seconds,
     Mebibytes,
+    Percent,
 }
 
 /// Measures Ferrospan beside Pulumi's Go plugin.

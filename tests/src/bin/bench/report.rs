@@ -92,6 +92,7 @@ impl Spread {
         } = self;
         match unit {
             Unit::Seconds => format!("{median:.3} s ({least:.3} to {most:.3})"),
+            Unit::Percent => format!("{median:.1}% ({least:.1} to {most:.1})"),
             Unit::Mebibytes => format!("{median:.0} MiB ({least:.0} to {most:.0})"),
         }
     }

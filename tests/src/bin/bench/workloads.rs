@@ -7,7 +7,7 @@ use fs_err as fs;
 use serde_json::{Value, json};
 
 use crate::floor::{Floor, snake_case};
-use crate::{Measure, Trial, Workload, memory, stacks};
+use crate::{Measure, Trial, Workload, memory, rules, stacks};
 
 pub(crate) const TRUST_POLICY: &str = r#"{"Version": "2012-10-17", "Statement": [
     {"Effect": "Allow", "Principal": {"Service": "ec2.amazonaws.com"}, "Action": "sts:AssumeRole"}]}"#;
@@ -46,6 +46,7 @@ pub(crate) const ALL: &[Workload] = &[
         stacks::check_and_diff(plugin, 10_000)
     })
     .ours_only(),
+    Workload::new("20 rules: 1,000 resources", rules::preview).ours_only(),
 ];
 
 /// The state of our cache. The Go plugin has none.
