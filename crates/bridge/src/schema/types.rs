@@ -108,7 +108,7 @@ impl Types<'_> {
                 .is_none_or(|other| other.get() == definition.get())
         };
         let free = first_free(name, is_free);
-        if free != name {
+        if free != *name {
             self.audit.report(
                 Severity::Note,
                 format!("another type is called {name}, so its type is {free}"),
