@@ -21,6 +21,7 @@ mod shape;
 mod state;
 #[cfg(any(test, fuzzing))]
 #[cfg_attr(fuzzing, allow(dead_code))]
+#[allow(clippy::unwrap_used, reason = "only tests and fuzzing use it")]
 mod testing;
 mod validation;
 mod wrapper;

@@ -27,7 +27,7 @@ pub(super) fn assert_nothing_is_left(sandbox: &Sandbox, calls: &[Value]) {
             !is_ours || state.starts_with('Z')
         })
     });
-    assert_eq!(socket_folders(sandbox), [PathBuf::new(); 0]);
+    assert_eq!(socket_folders(sandbox), Vec::<PathBuf>::new());
 }
 
 fn socket_folders(sandbox: &Sandbox) -> Vec<PathBuf> {

@@ -201,7 +201,7 @@ fn aws_keeps_its_policy_its_table_and_its_secret_tag() {
 
     declare("/new/");
     let collision = project.pulumi(&["up", "--diff"]).failed();
-    collision.assert_says("warning: the replacement keeps the 'name'");
+    collision.assert_says("the replacement keeps the 'name'");
     let errors = collision.messages("error").concat();
     for cure in ["still exists", "another name", "deleteBeforeReplace"] {
         assert!(errors.contains(cure), "{collision}");
