@@ -164,6 +164,19 @@ struct Node {
 enum Element {
     Schema(Box<Node>),
     Resource(Members),
+    /// An object with no members.
+    #[serde(untagged)]
+    Empty {},
+}
+
+impl Element {
+    fn object(members: Members) -> Self {
+        if members.is_empty() {
+            Self::Empty {}
+        } else {
+            Self::Resource(members)
+        }
+    }
 }
 
 const BOOL: u8 = 1;
@@ -212,7 +225,7 @@ impl Node {
             };
             return flagged(code, element);
         };
-        let object = Some(Element::Resource(members(&nested.block)));
+        let object = Some(Element::object(members(&nested.block)));
         match nested.nesting {
             Nesting::List | Nesting::Set => flagged(LIST_OR_SET, object),
             Nesting::Map => {
@@ -240,7 +253,7 @@ impl Node {
                     node.optional = optional.is_empty() || optional.contains(name);
                     (name.clone(), node)
                 });
-                (MAP_OR_OBJECT, Some(Element::Resource(nodes.collect())))
+                (MAP_OR_OBJECT, Some(Element::object(nodes.collect())))
             }
             _ => (DYNAMIC, None),
         };

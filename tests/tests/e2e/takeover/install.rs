@@ -59,7 +59,12 @@ fn a_stack_goes_to_the_drop_in_and_back_and_then_to_our_own_name() {
     project.add(&tools::SDK_FIXTURE, &[]);
     // The YAML host gives an explicit provider the plugin's version as a setting.
     project.up().assert_changes(&[("explicit", Update)]);
-    // That update was the last use of the old name.
+
+    project.switch_to(Plugin::Go);
+    project.add(&tools::SDK_FIXTURE, &[]);
+    project.preview().assert_changes(&[("explicit", Update)]);
+
+    // That was only a preview, so the state has no more use for the old name.
     fs::remove_file(Plugin::Go.installed_path(&project)).unwrap();
     let destroyed = ["explicit", "one", "two"].map(|name| (name, Delete));
     project.destroy().assert_changes(&destroyed);

@@ -48,7 +48,7 @@ fn conformance_of_the_kubernetes_schema() {
 
 #[test]
 fn conformance_of_the_google_schema() {
-    let sample = "google_compute_instance,google_compute_security_policy,\
+    let sample = "google_apigee_security_action,google_compute_security_policy,\
                   google_compute_security_policy_rule,google_healthcare_fhir_store,google_project";
     compare_sample(&tools::GOOGLE, sample);
 }
@@ -220,9 +220,9 @@ fn keep_what_shapes_an_sdk(schema: &mut Value) {
             // The Go plugin deprecates only properties.
             remove(definition, "deprecationMessage");
             if token.ends_with("/terraformConfig") {
-                // What it writes in these two is no type at all.
-                remove(&mut definition["inputs"], "type");
-                remove(&mut definition["inputs"]["properties"]["__self__"], "type");
+                // It gives these two no valid type, and SDKs find the second by its name alone.
+                remove(&mut definition["inputs"], "type").unwrap();
+                remove(&mut definition["inputs"]["properties"], "__self__").unwrap();
             }
         }
     }
