@@ -19,16 +19,31 @@ pub(super) struct Sides<'a> {
 }
 
 impl<'a> Sides<'a> {
-    /// Whether an entry names something that the plan changes.
-    pub(super) fn justify(self, entry: &Entry, rules: Rules) -> bool {
-        // When noise is all that there is to show, showing it is right.
-        let only_noise = rules.is_untouched(self.field, self.prior, self.planned);
+    /// Whether an entry names something that the plan changes. `causes` force its replacement.
+    pub(super) fn justify(self, entry: &Entry, causes: &[Path], rules: Rules) -> bool {
+        // When noise is all that there is to show, of the plan or of a cause, showing it is right.
+        let is_noise = |at: Self| rules.is_untouched(at.field, at.prior, at.planned);
+        let above = causes.iter().filter(|cause| cause.contains(&entry.path));
+        let only_noise = is_noise(self) || above.filter_map(|cause| self.at(cause)).any(is_noise);
         Walk {
             entry,
             rules,
             only_noise,
         }
         .finds_change(self, entry.path.segments())
+    }
+
+    /// The place at a path that enters no set.
+    pub(super) fn at(self, path: &Path) -> Option<Self> {
+        path.segments()
+            .iter()
+            .try_fold(self, |at, segment| match segment {
+                Segment::Key(key) => at.member(key),
+                Segment::Index(index) => {
+                    Some(at.descend(at.field.element(), |value| &value[index]))
+                }
+                Segment::Wildcard => None,
+            })
     }
 
     /// Lists the places that a plan changes, down to the first list or set.

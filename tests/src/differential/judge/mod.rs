@@ -81,7 +81,7 @@ impl Check {
             }
             (Self::Sound, Some(diff), Some(outputs)) => diff.entries.iter().all(|entry| {
                 let old = if entry.in_inputs { sides.old } else { outputs };
-                Sides { old, ..sides }.justify(entry, rules)
+                Sides { old, ..sides }.justify(entry, &expected.replace_paths, rules)
             }),
             (Self::Complete, Some(diff), _) => is_complete(&sides, expected.action, diff, rules),
             _ => false,
@@ -101,19 +101,22 @@ fn is_complete(sides: &Sides<'_>, action: Action, diff: &Diff, rules: Rules) -> 
 }
 
 /// Whether each path of either list is at, above or below one of the other.
+///
+/// OpenTofu takes its causes from a first plan and displays a second. A cause that the second
+/// leaves unchanged has nothing to show, so it may go unmarked as long as another is marked.
 fn same_causes(sides: &Sides<'_>, expected: &[Path], actual: &[Path]) -> bool {
-    let [expected, actual] = [expected, actual].map(|paths| -> Vec<_> {
-        paths
-            .iter()
-            .map(|path| without_shifted_indexes(sides.old, sides.new, path))
-            .collect()
-    });
-    let covered = |paths: &[Path], others: &[Path]| {
-        paths
-            .iter()
-            .all(|path| others.iter().any(|other| overlap(path, other)))
+    let meet = |a: &Path, b: &Path| {
+        let [a, b] = [a, b].map(|path| without_shifted_indexes(sides.old, sides.new, path));
+        overlap(&a, &b)
     };
-    covered(&expected, &actual) && covered(&actual, &expected)
+    let is_among = |path: &Path, others: &[Path]| others.iter().any(|other| meet(path, other));
+    let is_hidden = |cause: &Path| {
+        !actual.is_empty() && sides.at(cause).is_some_and(|at| at.prior == at.planned)
+    };
+    expected
+        .iter()
+        .all(|cause| is_among(cause, actual) || is_hidden(cause))
+        && actual.iter().all(|path| is_among(path, expected))
 }
 
 /// Ends a path at a list whose elements moved. OpenTofu then blames every position whose occupant

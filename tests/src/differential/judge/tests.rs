@@ -154,3 +154,29 @@ fn a_plugin_that_gave_no_answer_agrees_in_nothing() {
             .any(|check| check.holds(&case, &expected, &Actual::default()))
     );
 }
+
+#[test]
+fn only_a_cause_that_the_plan_leaves_unchanged_may_go_unmarked() {
+    let mut case = case(Kind::List, &[1], &[2]);
+    case.1.replace_paths = vec!["note".parse().unwrap(), "rules".parse().unwrap()];
+    assert!(holds(
+        Check::ReplacePaths,
+        &case,
+        &[(Change::Update, "rules[0].port")]
+    ));
+    assert!(!holds(
+        Check::ReplacePaths,
+        &case,
+        &[(Change::Update, "note")]
+    ));
+}
+
+#[test]
+fn noise_in_a_set_is_a_change_only_where_it_alone_forces_replacement() {
+    let entries = [(Change::Update, "rules[0].arn")];
+    let mut case = case(Kind::Set, &[1], &[1]);
+    case.1.planned["note"] = json!("edited");
+    assert!(!holds(Check::Sound, &case, &entries));
+    case.1.replace_paths = vec!["rules".parse().unwrap()];
+    assert!(holds(Check::Sound, &case, &entries));
+}
