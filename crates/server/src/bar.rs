@@ -29,14 +29,17 @@ impl Bar {
                 received,
                 total,
             } => {
-                restyle(&bar, if total.is_some() { SIZED } else { UNSIZED }, package);
+                // Setting a style draws nothing, so the old numbers never show under the new one.
+                restyle(&bar, if total.is_some() { SIZED } else { UNSIZED });
                 bar.update(|state| {
                     state.set_len(total.unwrap_or(received));
                     state.set_pos(received);
                 });
+                bar.set_message(package);
             }
             status => {
-                restyle(&bar, WAITING, status.to_string());
+                restyle(&bar, WAITING);
+                bar.set_message(status.to_string());
                 bar.enable_steady_tick(Duration::from_millis(100));
             }
         })
@@ -49,11 +52,10 @@ impl Drop for Bar {
     }
 }
 
-fn restyle(bar: &ProgressBar, template: &str, message: String) {
+fn restyle(bar: &ProgressBar, template: &str) {
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style.progress_chars("=> "));
     }
-    bar.set_message(message);
 }
 
 /// A source whose progress goes to a [`Bar`], since there is no engine to show it.

@@ -10,6 +10,7 @@ use ferrospan_terraform::source::{Address, Constraints};
 
 use crate::bar::Bar;
 use crate::home::download_dir;
+use crate::inspect::print;
 use crate::project::Project;
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -40,16 +41,16 @@ impl Lock {
         drop(bar);
 
         for locked in &report {
-            println!("{}", describe(locked));
+            print(&describe(locked))?;
         }
         if report
             .iter()
             .any(|locked| locked.previous.as_ref() != Some(&locked.version))
         {
-            println!(
+            print(&format!(
                 "Commit {}, and run `pulumi install` so that each SDK is of the locked version.",
                 lock_file().display()
-            );
+            ))?;
         }
         Ok(())
     }

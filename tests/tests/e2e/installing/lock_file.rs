@@ -197,11 +197,14 @@ fn after_an_upgrade_the_old_version_runs_only_when_allowed() {
         .succeeded()
         .assert_says("3.9.0 (was 3.8.1)");
     project.pulumi(&["install"]).succeeded();
+    // Moving resources to the new version does not need the old one, but deleting one does.
+    project.preview().assert_no_changes();
     project.program(PET);
     project
         .try_up()
         .failed()
         .assert_says("set FERROSPAN_ALLOW_UNLOCKED_VERSIONS=true");
+    assert!(project.state()["pet"].provider.contains("default_3_9_0"));
 
     project.set_env("FERROSPAN_ALLOW_UNLOCKED_VERSIONS", "true");
     project

@@ -21,7 +21,8 @@ fn a_package_from_the_registry_runs_and_is_destroyed_with_the_network_gone() {
     let project = project_of(&registry);
     project
         .package("add", &["hashicorp/random", "~> 3.6"])
-        .succeeded();
+        .succeeded()
+        .assert_never_says("warning");
     assert!(
         project
             .path("project/sdks/random/random-3.9.0.yaml")
