@@ -4,16 +4,23 @@ use ferrospan_provider::{DiffRequest, DiffResponse};
 use ferrospan_terraform as tf;
 
 use super::autoname::NAME;
+use super::drift::{Drift, changed_properties};
 use super::history::{Current, Fingerprint, Replaced};
 use super::{Operation, Outcome};
 use crate::convert::{Numbers, to_pulumi_map, to_pulumi_path};
-use crate::shape::Field;
 
+const NOTES_VARIABLE: &str = "FERROSPAN_NOTES";
 const TAINTED_NOTE: &str = "Its creation failed part-way, so it is replaced.";
+const MAX_LOGGED_PATHS: usize = 100;
 
 impl Operation<'_> {
     pub(crate) async fn diff(&mut self, mut request: DiffRequest) -> Outcome<DiffResponse> {
-        let refreshing = self.history(|history| std::mem::take(&mut history.just_refreshed));
+        let drift = self.history(|history| history.drift.take());
+        let refreshing = drift.is_some();
+        let drift = drift.filter(|drift| drift.answers(&request.inputs));
+        if drift.as_ref().is_some_and(Drift::is_empty) {
+            return Ok(Diff::new().into());
+        }
         let mut prior = self.load(&request.old_outputs).await?;
         // A refresh reports drift, and a taint is none.
         prior.tainted &= !refreshing;
@@ -22,24 +29,51 @@ impl Operation<'_> {
             .plan_change(prior.clone(), inputs, &request.ignore_changes)
             .await?;
 
-        let given = std::mem::replace(&mut request.inputs, planned_inputs);
-        let diff = self.describe(&request, &prior.state, &plan, refreshing);
-        request.inputs = given;
-        if !diff.held_back().is_empty() {
-            let paths: Vec<_> = diff.held_back().iter().map(Path::to_string).collect();
-            self.context
-                .debug(format!(
-                    "left out of the diff as noise: {}",
-                    paths.join(", ")
-                ))
-                .await;
-        }
+        let successor = match plan.action {
+            tf::Action::Replace if !refreshing && !prior.tainted => {
+                Some(self.plan_successor(&request.inputs).await?)
+            }
+            _ => None,
+        };
+
+        let diff = match &successor {
+            Some(successor) => self.describe(&request, &prior.state, (&plan, successor), false),
+            None => {
+                let given = std::mem::replace(&mut request.inputs, planned_inputs);
+                let diff =
+                    self.describe(&request, &prior.state, (&plan, &plan.planned), refreshing);
+                request.inputs = given;
+                diff
+            }
+        };
+        self.log_noise(diff.held_back()).await;
         if !refreshing {
             self.remember(request, prior, plan, &diff);
         }
-        let mut response = DiffResponse::from(diff);
+        let mut response = DiffResponse::from(match drift {
+            Some(drift) => drift.narrow(diff),
+            None => diff,
+        });
         response.delete_before_replace = self.ty.customization.delete_before_replace();
         Ok(response)
+    }
+
+    /// What a replacement will create. The plan that calls for one starts from the old object, so
+    /// it holds values that will never be.
+    async fn plan_successor(&mut self, inputs: &Map) -> Outcome<tf::Value> {
+        let config = self.config(inputs)?;
+        let warnings = &mut self.reporter.warnings;
+        let plan = self.ty.terraform.plan(None, config, warnings).await?;
+        Ok(plan.planned)
+    }
+
+    async fn log_noise(&self, paths: &[Path]) {
+        if !paths.is_empty() {
+            let first = paths.iter().take(MAX_LOGGED_PATHS).map(Path::to_string);
+            let (count, first) = (paths.len(), first.collect::<Vec<_>>().join(", "));
+            let message = format!("left out of the diff as noise ({count} in all): {first}");
+            self.context.debug(message).await;
+        }
     }
 
     /// The plan decides whether anything changes. The diff only says where.
@@ -47,18 +81,11 @@ impl Operation<'_> {
         &self,
         request: &DiffRequest,
         prior: &tf::Value,
-        plan: &tf::Plan,
+        (plan, planned): (&tf::Plan, &tf::Value),
         refreshing: bool,
     ) -> Diff {
         let fields = &self.ty.fields;
-        let differs = |field: &&Field| {
-            prior.member(&field.terraform_name) != plan.planned.member(&field.terraform_name)
-        };
-        let mut changed: Vec<_> = fields
-            .iter()
-            .filter(differs)
-            .map(|field| field.name.clone())
-            .collect();
+        let mut changed = changed_properties(fields, prior, planned);
         let action = match plan.action {
             tf::Action::Replace => Action::Replace,
             tf::Action::NoOp => {
@@ -71,7 +98,7 @@ impl Operation<'_> {
             _ => Action::Update,
         };
         let [before, after] =
-            [prior, &plan.planned].map(|value| to_pulumi_map(fields, value, Numbers::Exact));
+            [prior, planned].map(|value| to_pulumi_map(fields, value, Numbers::Exact));
         // SDKv2 lists `id` with every replacement, of which it is the effect and not the cause.
         let is_id = |path: &&tf::Path| path.steps() == [tf::Step::Attribute("id".into())];
         let causes = plan
@@ -120,6 +147,10 @@ impl Operation<'_> {
         } else {
             diff.note()
         };
+        let wanted = std::env::var_os(NOTES_VARIABLE).is_none_or(|value| value != "off");
+        let note = note
+            .filter(|_| wanted)
+            .map(|note| about(self.urn.name(), note));
         let replaced = (plan.action == tf::Action::Replace).then(|| Replaced {
             name: prior.state.member(NAME).clone(),
         });
@@ -131,10 +162,19 @@ impl Operation<'_> {
         });
         let is_update = diff.action() == Action::Update;
         self.history(|history| {
-            history.note = note.map(str::to_owned);
+            history.note = note;
             history.replaced = replaced;
             history.current = current;
             history.planned_update = is_update.then_some((request.inputs, plan.planned));
         });
     }
+}
+
+/// Puts `name` before each heading of `note`, since `--diff` prints all messages together at the end.
+fn about(name: &str, note: &str) -> String {
+    let line = |line: &str| match line.starts_with(' ') {
+        true => line.to_owned(),
+        false => format!("{name}: {line}"),
+    };
+    note.lines().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -8,13 +8,14 @@ use ferrospan_terraform as tf;
 use sha2::{Digest, Sha256};
 use tokio::sync::Mutex;
 
+use super::drift::Drift;
 use crate::go_json;
 
 /// What one run has seen of one resource.
 #[derive(Default)]
 pub(crate) struct History {
-    /// The last call was a refresh's `Read`.
-    pub(super) just_refreshed: bool,
+    /// Set if the last call was a refresh's `Read`.
+    pub(super) drift: Option<Drift>,
     /// The program has declared it. Before that, a `Diff` only asks what would happen if.
     pub(super) checked: bool,
     /// What the last `Diff` could not show, for the step that follows it.
@@ -31,7 +32,7 @@ pub(crate) struct History {
 
 impl History {
     pub(super) fn note_check(&mut self) {
-        self.just_refreshed = false;
+        self.drift = None;
         self.checked = true;
         // A `Check` after a `Diff` starts a replacement, even if that `Diff` found no change.
         self.current = None;

@@ -5,6 +5,7 @@ mod autoname;
 mod check;
 mod delete;
 mod diff;
+mod drift;
 mod history;
 mod import;
 mod read;
@@ -87,7 +88,9 @@ impl<'a> Operation<'a> {
 
     async fn warn(&self, warning: String) {
         if self.session.is_new_warning(&self.urn, &warning) {
-            self.context.warn(warning).await;
+            // `--diff` prints all messages together at the end, with nothing to say whose they are.
+            let name = self.urn.name();
+            self.context.warn(format!("{name}: {warning}")).await;
         }
     }
 

@@ -5,6 +5,7 @@ use ferrospan_property::Map;
 use ferrospan_provider::{ReadRequest, ReadResponse};
 use ferrospan_terraform as tf;
 
+use super::drift::Drift;
 use super::{Operation, Outcome, timeouts};
 use crate::report::Failure;
 use crate::state::RESERVED_KEYS;
@@ -61,7 +62,8 @@ impl Operation<'_> {
         carry_secrets(&self.ty.diff_shape, old_outputs, &mut outputs);
         let inputs = refresh_inputs(&self.ty.diff_shape, old_inputs, &before, &outputs);
 
-        self.history(|history| history.just_refreshed = true);
+        let drift = Drift::new(&self.ty.fields, old_inputs, &prior.state, &object.state);
+        self.history(|history| history.drift = Some(drift));
         let id = self
             .id(&object, old_inputs, &outputs)
             .unwrap_or_else(|| request.id.clone());
