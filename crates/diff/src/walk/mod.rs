@@ -48,15 +48,12 @@ impl Finding<'_> {
         }
     }
 
-    /// Orders findings from the most telling to the least.
+    /// Orders findings from the most telling to the least. Among noise, a path that the engine can
+    /// find counts for more than the kind.
     pub(crate) fn obscurity(&self) -> impl Ord {
-        let misplaced = self.site.view == View::Neither;
-        (
-            self.status,
-            misplaced,
-            self.path.segments().len(),
-            &self.path,
-        )
+        let (noise, misplaced) = (self.status > Status::Noted, self.site.view == View::Neither);
+        let depth = self.path.segments().len();
+        (noise, noise && misplaced, self.status, depth, &self.path)
     }
 
     /// Whether the user needs the note to learn the values.

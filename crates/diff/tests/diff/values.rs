@@ -388,3 +388,26 @@ fn one_pending_value_is_enough_to_name_a_cause() {
         ],
     );
 }
+
+#[test]
+fn a_cause_is_named_in_an_element_that_the_engine_can_find() {
+    let shape = set_of([
+        ("n", text()),
+        ("size", number()),
+        ("arn", text().computed_only()),
+    ]);
+    // The provider respells the first input beyond recognition.
+    let inputs = "{'rs': [{'n': 'tcp'}, {'n': 'b'}]}";
+    plan(&shape, inputs, inputs)
+        .prior("{'rs': [{'n': '6', 'size': 0, 'arn': 'p'}, {'n': 'b', 'arn': 'q'}]}")
+        .planned("{'rs': [{'n': '6', 'arn': '?'}, {'n': 'b', 'arn': '?'}]}")
+        .legacy()
+        .replacing(&["rs"])
+        .gives(
+            &["rs[1].arn UPDATE_REPLACE (in)"],
+            &[
+                "replacement is forced by rs[1].arn",
+                "rs[1].arn: 'q' => [unknown]",
+            ],
+        );
+}
