@@ -1,6 +1,6 @@
 //! Physical names for resources that the program leaves unnamed.
 
-use chacha20::ChaCha12Rng;
+use chacha20::ChaCha8Rng;
 use chacha20::rand_core::{Rng, SeedableRng};
 use ferrospan_property::Value;
 use ferrospan_provider::{Autonaming, CheckRequest};
@@ -55,11 +55,33 @@ fn suffix(seed: &[u8], digits: usize) -> Result<String, String> {
     if seed.is_empty() {
         getrandom::fill(&mut key).map_err(|error| format!("no name can be generated: {error}"))?;
     }
-    let mut stream = ChaCha12Rng::from_seed(key);
-    stream.fill_bytes(&mut [0; 32]);
-    Ok((0..digits)
-        .map(|_| format!("{:x}", stream.next_u64() % 16))
+    Ok(go_random(key)
+        .take(digits)
+        .map(|word| format!("{:x}", word % 16))
         .collect())
+}
+
+/// The low half of each number from Go's `ChaCha8` generator. That interleaves four ChaCha blocks
+/// word by word, and adds back to each block only its key, not its constants or its counter.
+fn go_random(key: [u8; 32]) -> impl Iterator<Item = u32> {
+    const CONSTANTS: [u32; 4] = [0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574];
+    const COUNTER_WORD: usize = 12;
+
+    let mut stream = ChaCha8Rng::from_seed(key);
+    let mut block = move |counter: u32| {
+        std::array::from_fn::<_, 16, _>(|word| {
+            let added = if word == COUNTER_WORD {
+                counter
+            } else {
+                CONSTANTS.get(word).copied().unwrap_or(0)
+            };
+            stream.next_u32().wrapping_sub(added)
+        })
+    };
+    (0..).step_by(4).flat_map(move |first| {
+        let [low, _, next_low, _] = [0, 1, 2, 3].map(|offset| block(first + offset));
+        low.into_iter().zip(next_low).flat_map(<[u32; 2]>::from)
+    })
 }
 
 #[cfg(test)]
@@ -80,7 +102,7 @@ mod tests {
 
     #[test]
     fn the_seed_decides_the_suffix() {
-        assert_eq!(name(|_| {}), Ok(Some("web-8c990ee".into())));
+        assert_eq!(name(|_| {}), Ok(Some("web-da79f1b".into())));
         assert_ne!(
             name(|request| request.random_seed.clear()),
             name(|request| request.random_seed.clear())

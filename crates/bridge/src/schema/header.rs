@@ -12,7 +12,9 @@ pub(crate) fn unparameterized(plugin: &Plugin) -> String {
     let description = format!(
         "Use any Terraform or OpenTofu provider: `pulumi package add {name} <provider> [version]`."
     );
-    json!({ "name": name, "version": version.to_string(), "description": description }).to_string()
+    // Without `supportPack`, a generated SDK would ask for version 0.0.0 of the plugin.
+    let meta = json!({ "supportPack": true });
+    json!({ "name": name, "version": version.to_string(), "description": description, "meta": meta }).to_string()
 }
 
 /// The language settings shape the generated SDKs, so they are the Go plugin's.

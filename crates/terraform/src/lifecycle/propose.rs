@@ -32,10 +32,14 @@ fn propose_member(member: &Member, prior: &Value, config: &Value) -> Value {
     let Some(Nested { block, .. }) = member.nested() else {
         return config.clone();
     };
-    let paired = |prior: Option<&Value>, config: &Value| match (&member.body, config) {
+    let merged = |prior: &Value, config: &Value| match (&member.body, config) {
         // Providers run their plan modifiers only on the members of a known element.
         (Body::Attributes(_), Value::Unknown) => unknown_members(block),
-        _ => propose(block, prior.unwrap_or(&Value::Null), config),
+        _ => propose(block, prior, config),
+    };
+    // In a list or a map, an element with no predecessor stays exactly as it is configured.
+    let paired = |prior: Option<&Value>, config: &Value| {
+        prior.map_or_else(|| config.clone(), |prior| merged(prior, config))
     };
     let prior_elements = prior.elements().unwrap_or_default();
     match config {
@@ -49,7 +53,10 @@ fn propose_member(member: &Member, prior: &Value, config: &Value) -> Value {
         }
         Value::Map(configs) => {
             let entry = |(key, config): (&String, _)| {
-                (key.clone(), paired(Some(prior.member(key)), config))
+                (
+                    key.clone(),
+                    paired(prior.entries().and_then(|priors| priors.get(key)), config),
+                )
             };
             Value::Map(configs.iter().map(entry).collect())
         }
@@ -60,10 +67,8 @@ fn propose_member(member: &Member, prior: &Value, config: &Value) -> Value {
                 let position = unused
                     .iter()
                     .position(|prior| could_derive(block, prior, config));
-                paired(
-                    position.and_then(|position| unused.remove(position)),
-                    config,
-                )
+                let prior = position.and_then(|position| unused.remove(position));
+                merged(prior.unwrap_or(&Value::Null), config)
             });
             Value::set(proposals.collect())
         }

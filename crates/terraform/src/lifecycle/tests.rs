@@ -53,11 +53,12 @@ fn lists_pair_by_index_and_sets_by_content() {
 }
 
 #[test]
-fn an_unknown_element_of_a_nested_attribute_is_proposed_member_by_member() {
+fn an_unknown_element_with_a_predecessor_is_proposed_member_by_member() {
     let listed = member("o", Body::Attributes(Nested::new(Nesting::List, rule())));
     let schema = block([("rule", listed)]);
     let config = &Value::Object([("rule".into(), Value::List(vec![Value::Unknown]))].into());
-    let prior = &Value::Null;
+    assert!(propose(&schema, &Value::Null, config) == *config);
+    let prior = &value(&schema, r#"{"rule":[{"name":"a"}]}"#);
     let planned = &propose(&schema, prior, config);
     assert!(*planned == value(&schema, r#"{"rule":[{"name":"?","id":"?"}]}"#));
     let values = Versions {

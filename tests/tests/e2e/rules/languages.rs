@@ -152,12 +152,11 @@ fn save_schemas(project: &Project) {
         vec![sdk.to_str().unwrap(), "--include", SDK_TYPES],
     ];
     for (package, parameters) in PACKAGES.into_iter().zip(parameters) {
-        let mut schema = project
+        let schema = project
             .package("get-schema", &parameters)
             .succeeded()
             .json();
-        // As `pulumi package add` does, so that the SDK asks for the schema's version.
-        schema["meta"]["supportPack"] = json!(true);
+
         project.write(format!("project/{package}-schema.json"), schema.to_string());
     }
 }

@@ -78,6 +78,19 @@ fn settings_are_stored_as_the_go_plugin_stores_them() {
 }
 
 #[test]
+fn a_seed_gives_the_name_that_the_go_plugin_generates() {
+    let [go, ours] = from_both(|plugin, sandbox| {
+        let client = Client::configured(plugin, sandbox, &framework(), &json!({}));
+        ["a", "web", "wëb 2"].map(|name| {
+            let checked = client.check("framework:index/thing:Thing", name, &json!({}));
+            from_struct(&checked.unwrap().inputs.unwrap())["name"].take()
+        })
+    });
+    assert!(ours[1].as_str().unwrap().starts_with("web-"));
+    assert_eq!(go, ours);
+}
+
+#[test]
 fn terraform_config_returns_what_the_go_plugin_does() {
     let settings = json!({
         "region": "north", "maxRetries": 2, "token": "t", "defaultTags": { "camelKey": "v" },
