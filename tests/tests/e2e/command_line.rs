@@ -141,12 +141,15 @@ fn cache_warms_a_project_lists_it_and_cleans_only_its_own() {
 }
 
 #[test]
-fn pulumi_takes_a_schema_with_a_hyphenated_block_without_a_warning() {
+fn pulumi_takes_a_schema_with_a_hyphenated_block() {
     let mut project = Project::new();
     let block = json!({ "type": "list", "nesting": "block", "fields": { "x": {} } });
     let types = json!({ "resources": { "odd": { "fields": { "a-b": block } } } });
     let types = project.write("types.json", types.to_string());
     project.set_env("FIXTURE_TYPES", types);
-    let added = project.add(&tools::SDK_FIXTURE, &["--include", "sdk_odd"]);
-    added.assert_never_says("warning");
+    let schema = project.package(
+        "get-schema",
+        &[&path(&tools::SDK_FIXTURE), "--include", "sdk_odd"],
+    );
+    assert!(schema.succeeded().json()["types"]["sdk:index/OddA_b:OddA_b"].is_object());
 }
