@@ -15,7 +15,7 @@ use crate::plugin::Identity;
 /// The provider's half of the arguments of `pulumi package add`.
 #[derive(Args)]
 pub(crate) struct PackageArgs {
-    /// An address, [host/][namespace/]type, or the path of an executable, starting with . or /
+    /// An address such as hashicorp/random, or the path of an executable, starting with . or /
     provider: String,
     /// A version or a constraint, such as "~> 3.6". The default is the newest
     #[arg(long)]

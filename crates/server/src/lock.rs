@@ -17,7 +17,7 @@ const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 #[derive(Args)]
 pub(crate) struct Lock {
-    /// An address, [host/][namespace/]type. The default is every package of the Pulumi project here
+    /// An address such as hashicorp/random. The default is every package of the Pulumi project here
     provider: Option<Address>,
     /// A version or a constraint, such as "~> 3.6". The default is the project's
     #[arg(long, requires = "provider")]

@@ -46,7 +46,7 @@ pub(crate) enum Origin<'a> {
     override_usage = "pulumi package add <plugin> -- <PROVIDER> [VERSION] [OPTIONS]"
 )]
 struct Arguments {
-    /// An address, [host/][namespace/]type, or the path of an executable, starting with . or /
+    /// An address such as hashicorp/random, or the path of an executable, starting with . or /
     provider: String,
     /// A version or a constraint, such as "~> 3.6". The default is the newest
     version: Option<String>,
