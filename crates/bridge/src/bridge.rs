@@ -1,272 +1,139 @@
 use std::fmt;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
-use ferrospan_property::{Map, Value};
 use ferrospan_provider::*;
-use tokio::sync::OnceCell;
+use tokio::sync::Mutex;
 
-use crate::convert::{Numbers, untyped_to_pulumi};
 use crate::package::Package;
 use crate::plugin::Plugin;
-use crate::resource::Operation;
-use crate::schema::{self, CONFIG_METHOD};
-use crate::session::Session;
-use crate::validation::{self, Finding};
-
-/// The first release of Pulumi that can tell a plugin which provider to be.
-const FIRST_PARAMETERIZING_PULUMI: &str = "3.133.0";
+use crate::served::Served;
+use crate::validation::Finding;
 
 /// A Pulumi provider that becomes whichever Terraform provider `Parameterize` names.
 pub struct Bridge {
-    plugin: Plugin,
-    package: OnceCell<Package>,
-    session: RwLock<Option<Arc<Session>>>,
+    base: Arc<Served>,
+    packages: Parameterized<Opener>,
 }
 
 impl Bridge {
     /// A bridge that has yet to be parameterized.
     pub fn new(plugin: Plugin) -> Self {
-        Self {
-            plugin,
-            package: OnceCell::new(),
-            session: RwLock::default(),
-        }
+        let base = Arc::new(Served::new(plugin.clone(), None));
+        let name = plugin.name.clone();
+        let resolved = Mutex::default();
+        let packages = Parameterized::replacement(name, base.clone(), Opener { plugin, resolved });
+        Self { base, packages }
     }
 
     /// Checks the parameterized package's whole schema and mapping, and has the provider check
     /// itself. The findings come with the gravest first.
     pub async fn validate(&self) -> Result<Vec<Finding>> {
-        let package = self.package(&Context::default()).await?;
-        Ok(schema::validate(&self.plugin, package).await?.1)
+        self.served().validate().await
     }
 
     /// A table of one type's members, with Terraform's names beside Pulumi's. `name` is its
     /// Terraform name or its token. The layout is for people, and may change.
     pub async fn outline(&self, name: &str) -> Result<String> {
-        schema::outline(self.package(&Context::default()).await?, name).await
+        self.served().outline(name).await
     }
 
-    /// A wrapper's package opens when it is first needed, and any other in `Parameterize`.
-    async fn package_if_any(&self, context: &Context) -> Result<Option<&Package>> {
-        let Some(wrapped) = &self.plugin.wrapped else {
-            return Ok(self.package.get());
-        };
-        let open = || Package::open(context, &self.plugin, wrapped.parameters.clone());
-        self.package.get_or_try_init(open).await.map(Some)
-    }
-
-    async fn package(&self, context: &Context) -> Result<&Package> {
-        self.package_if_any(context).await?.ok_or_else(|| {
-            let name = &self.plugin.name;
-            Error::failed_precondition(format!(
-                "the plugin {name} was not told which Terraform provider to run. Add one with \
-                 `pulumi package add {name} <provider>`, which needs Pulumi \
-                 {FIRST_PARAMETERIZING_PULUMI} or later"
-            ))
-        })
-    }
-
-    fn session(&self) -> Result<Arc<Session>> {
-        let session = self
-            .session
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
-        session.ok_or_else(|| Error::failed_precondition("the provider has not been configured"))
+    fn served(&self) -> Arc<Served> {
+        let package = self.packages.packages().pop();
+        package.unwrap_or_else(|| self.base.clone())
     }
 }
 
-/// Runs the [`Operation`] method `$call` on the resource that `$request` is about.
-macro_rules! operate {
-    ($bridge:ident.$call:ident($context:ident, $request:ident)) => {{
-        let ty = $bridge
-            .package($context)
-            .await?
-            .resource_type($request.urn.type_token())
-            .await?;
-        let session = $bridge.session()?;
-        let mut operation = Operation::new($context, &session, &ty, $request.urn.clone());
-        let outcome = operation.$call($request).await;
-        operation.conclude(outcome).await
-    }};
+struct Opener {
+    plugin: Plugin,
+    /// Resolving opens the package, so it is kept for the `open` that follows.
+    resolved: Mutex<Option<Package>>,
 }
 
 #[async_trait]
-impl Provider for Bridge {
-    fn version(&self) -> Option<Version> {
-        Some(self.plugin.version.clone())
+impl Parameterize for Opener {
+    type Package = Served;
+
+    async fn resolve(&self, context: &Context, arguments: Vec<String>) -> Result<SubPackage> {
+        self.refuse_if_wrapping()?;
+        let package = Package::open(context, &self.plugin, Parameters::Args(arguments)).await?;
+        let description = package.description();
+        *self.resolved.lock().await = Some(package);
+        Ok(description)
     }
 
-    async fn parameterize(
-        &self,
-        context: &Context,
-        request: ParameterizeRequest,
-    ) -> Result<ParameterizeResponse> {
-        if self.plugin.wrapped.is_some() {
-            let problem = format!(
+    async fn open(&self, context: &Context, wanted: &SubPackage) -> Result<Served> {
+        self.refuse_if_wrapping()?;
+        let resolved = self.resolved.lock().await.take();
+        let package = match resolved.filter(|package| package.description() == *wanted) {
+            Some(package) => package,
+            None => {
+                let parameters = Parameters::Value {
+                    name: wanted.name.clone(),
+                    version: wanted.version.clone(),
+                    value: wanted.value.clone(),
+                };
+                Package::open(context, &self.plugin, parameters).await?
+            }
+        };
+        Ok(Served::new(self.plugin.clone(), Some(package)))
+    }
+}
+
+impl Opener {
+    fn refuse_if_wrapping(&self) -> Result<()> {
+        match self.plugin.wrapped {
+            None => Ok(()),
+            Some(_) => Err(Error::invalid_argument(format!(
                 "the plugin {} takes no arguments. Add it without any",
                 self.plugin.name
-            );
-            return Err(Error::invalid_argument(problem));
-        }
-        let open = || Package::open(context, &self.plugin, request.parameters.clone());
-        let package = self.package.get_or_try_init(open).await?;
-        let Package { name, version, .. } = package;
-        if !package.matches(&request.parameters)? {
-            return Err(Error::failed_precondition(format!(
-                "this plugin process already serves the package {name} {version}, and cannot be \
-                 parameterized again with other arguments. Start another process for each package"
-            )));
-        }
-        Ok(ParameterizeResponse::new(name, version.clone()))
-    }
-
-    async fn get_schema(
-        &self,
-        context: &Context,
-        request: GetSchemaRequest,
-    ) -> Result<GetSchemaResponse> {
-        if self.package_if_any(context).await?.is_none() && request.subpackage_name.is_none() {
-            return Ok(GetSchemaResponse::new(schema::unparameterized(
-                &self.plugin,
-            )));
-        }
-        let package = self.package(context).await?;
-        if !package.is_build_time {
-            return Ok(GetSchemaResponse::new(
-                schema::generate(&self.plugin, package).await?.0,
-            ));
-        }
-        let (json, findings) = schema::validate(&self.plugin, package).await?;
-        validation::show(context, &findings).await;
-        Ok(GetSchemaResponse::new(json))
-    }
-
-    async fn check_config(
-        &self,
-        context: &Context,
-        request: CheckRequest,
-    ) -> Result<CheckResponse> {
-        // With no provider there is nothing to configure, and components may be served beside us.
-        let Some(package) = self.package_if_any(context).await? else {
-            return Ok(CheckResponse::new(request.inputs));
-        };
-        // `Configure` comes next. A process that only serves the schema never gets here.
-        package.provider.start();
-        package
-            .config()
-            .await?
-            .check(context, &package.name, request)
-            .await
-    }
-
-    async fn configure(&self, context: &Context, request: ConfigureRequest) -> Result<()> {
-        let Some(package) = self.package_if_any(context).await? else {
-            return Ok(());
-        };
-        let session = package.config().await?.apply(context, request).await?;
-        *self.session.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(session));
-        Ok(())
-    }
-
-    async fn check(&self, context: &Context, request: CheckRequest) -> Result<CheckResponse> {
-        operate!(self.check(context, request))
-    }
-
-    async fn diff(&self, context: &Context, request: DiffRequest) -> Result<DiffResponse> {
-        operate!(self.diff(context, request))
-    }
-
-    async fn create(&self, context: &Context, request: CreateRequest) -> Result<CreateResponse> {
-        operate!(self.create(context, request))
-    }
-
-    async fn read(&self, context: &Context, request: ReadRequest) -> Result<Option<ReadResponse>> {
-        operate!(self.read(context, request))
-    }
-
-    async fn update(&self, context: &Context, request: UpdateRequest) -> Result<UpdateResponse> {
-        operate!(self.update(context, request))
-    }
-
-    async fn delete(&self, context: &Context, request: DeleteRequest) -> Result<()> {
-        operate!(self.delete(context, request))
-    }
-
-    async fn invoke(&self, context: &Context, request: InvokeRequest) -> Result<InvokeResponse> {
-        // Provider functions work unconfigured.
-        let secrets = self
-            .session()
-            .map(|session| session.secrets.clone())
-            .unwrap_or_default();
-        crate::invoke::invoke(context, self.package(context).await?, secrets, request).await
-    }
-
-    async fn call(&self, context: &Context, request: CallRequest) -> Result<CallResponse> {
-        let method = format!(
-            "{}/{CONFIG_METHOD}",
-            self.package(context).await?.provider_token()
-        );
-        if request.token != method {
-            let problem = format!(
-                "there is no method {}; the only one is {method}",
-                request.token
-            );
-            return Err(Error::invalid_argument(problem));
-        }
-        let config = untyped_to_pulumi(&self.session()?.config, Numbers::Rounded);
-        let settings = config.into_object().unwrap_or_default().into_iter();
-        let settings: Map = settings
-            .map(|(name, value)| (name, Value::secret(value)))
-            .collect();
-        Ok(CallResponse::new(Map::from([(
-            "result".into(),
-            settings.into(),
-        )])))
-    }
-
-    async fn get_mapping(
-        &self,
-        context: &Context,
-        request: GetMappingRequest,
-    ) -> Result<Option<GetMappingResponse>> {
-        crate::mapping::get(self.package_if_any(context).await?, request).await
-    }
-
-    async fn get_mappings(
-        &self,
-        context: &Context,
-        request: GetMappingsRequest,
-    ) -> Result<GetMappingsResponse> {
-        Ok(crate::mapping::list(
-            self.package_if_any(context).await?,
-            &request.key,
-        ))
-    }
-
-    async fn cancel(&self, context: &Context) {
-        if let Some(package) = self.package.get()
-            && let Err(error) = package.provider.stop().await
-        {
-            context
-                .debug(format!("the provider could not be stopped: {error}"))
-                .await;
+            ))),
         }
     }
+}
 
-    async fn shutdown(&self) {
-        if let Some(package) = self.package.get() {
-            package.provider.shut_down().await;
+/// Implements [`Provider`] by passing every call to `self.packages`.
+macro_rules! forward {
+    ($($method:ident($request:ty) -> $response:ty;)*) => {
+        #[async_trait]
+        impl Provider for Bridge {
+            fn version(&self) -> Option<Version> {
+                self.packages.version()
+            }
+
+            async fn cancel(&self, context: &Context) {
+                self.packages.cancel(context).await;
+            }
+
+            async fn shutdown(&self) {
+                self.packages.shutdown().await;
+            }
+
+            $(async fn $method(&self, context: &Context, request: $request) -> Result<$response> {
+                self.packages.$method(context, request).await
+            })*
         }
-    }
+    };
+}
+
+forward! {
+    parameterize(ParameterizeRequest) -> ParameterizeResponse;
+    get_schema(GetSchemaRequest) -> GetSchemaResponse;
+    check_config(CheckRequest) -> CheckResponse;
+    configure(ConfigureRequest) -> ();
+    check(CheckRequest) -> CheckResponse;
+    diff(DiffRequest) -> DiffResponse;
+    create(CreateRequest) -> CreateResponse;
+    read(ReadRequest) -> Option<ReadResponse>;
+    update(UpdateRequest) -> UpdateResponse;
+    delete(DeleteRequest) -> ();
+    invoke(InvokeRequest) -> InvokeResponse;
+    call(CallRequest) -> CallResponse;
+    get_mapping(GetMappingRequest) -> Option<GetMappingResponse>;
+    get_mappings(GetMappingsRequest) -> GetMappingsResponse;
 }
 
 impl fmt::Debug for Bridge {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let package = self.package.get().map(|package| &package.name);
-        f.debug_struct("Bridge")
-            .field("plugin", &self.plugin)
-            .field("package", &package)
-            .finish_non_exhaustive()
+        f.debug_tuple("Bridge").field(&self.packages).finish()
     }
 }

@@ -16,6 +16,7 @@ mod report;
 mod resource;
 mod schema;
 mod secrets;
+mod served;
 mod session;
 mod shape;
 mod state;

@@ -14,6 +14,7 @@ pub struct Plugin {
     pub(crate) version: Version,
     pub(crate) source: Option<Arc<dyn ProviderSource>>,
     pub(crate) cache_dir: Option<PathBuf>,
+    pub(crate) download_url: Option<String>,
     pub(crate) customizations: Customizations,
     pub(crate) wrapped: Option<Wrapped>,
 }
@@ -28,6 +29,7 @@ impl Plugin {
             version,
             source: None,
             cache_dir: None,
+            download_url: None,
             customizations: Customizations::default(),
             wrapped: None,
         }
@@ -44,6 +46,14 @@ impl Plugin {
     #[must_use]
     pub fn with_cache_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.cache_dir = Some(folder.into());
+        self
+    }
+
+    /// Puts `url` in every schema as `pluginDownloadURL`, from which Pulumi installs the plugin
+    /// where it is missing. SDKs and stacks store it in the clear, so it must hold no credential.
+    #[must_use]
+    pub fn with_download_url(mut self, url: impl Into<String>) -> Self {
+        self.download_url = Some(url.into());
         self
     }
 }

@@ -146,6 +146,10 @@ impl Error {
         Self::new(ErrorKind::Partial(Box::new(state)), message)
     }
 
+    pub(crate) fn with_message(self, message: String) -> Self {
+        Self { message, ..self }
+    }
+
     /// What the engine should make of this error.
     pub fn kind(&self) -> &ErrorKind {
         &self.kind
@@ -169,6 +173,12 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::from_error(&error)
+    }
+}
 
 impl From<ferrospan_property::Error> for Error {
     fn from(error: ferrospan_property::Error) -> Self {

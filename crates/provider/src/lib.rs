@@ -4,11 +4,16 @@ mod component;
 mod context;
 mod engine;
 mod error;
+mod forward;
 mod message;
 mod monitor;
+pub mod native;
+mod parameterized;
 mod plugin;
 mod provider;
+mod schema;
 mod server;
+pub mod testing;
 
 pub use async_trait::async_trait;
 pub use semver::Version;
@@ -26,6 +31,7 @@ pub use message::{
     Parameters, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
 };
 pub use monitor::{Declaration, FunctionCall, Monitor, RegisteredResource, ResourceKind};
+pub use parameterized::{Parameterize, Parameterized, SubPackage};
 pub use plugin::{Package, PackageSpec, Parameterization};
 pub use provider::Provider;
 pub use server::{MAX_MESSAGE_BYTES, Server, serve};

@@ -15,6 +15,9 @@ pub(crate) const EXECUTABLE_PREFIX: &str = "pulumi-resource-";
 pub(crate) const GO_PLUGIN: &str = "terraform-provider";
 pub(crate) const OWN_NAME: &str = "ferrospan";
 
+/// Where this build's archives are published.
+const DOWNLOAD_URL: Option<&str> = option_env!("FERROSPAN_DOWNLOAD_URL");
+
 /// The name and version by which Pulumi knows this plugin.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Identity {
@@ -73,7 +76,12 @@ impl Identity {
     }
 
     pub(crate) fn into_plugin(self) -> Plugin {
+        // The archives have our own name, so a schema that asks for another plugin gets no URL.
+        let url = DOWNLOAD_URL.filter(|url| self.name == OWN_NAME && !url.is_empty());
         let mut plugin = Plugin::new(self.name, self.version);
+        if let Some(url) = url {
+            plugin = plugin.with_download_url(url);
+        }
         if let Ok(installer) = lock::installer() {
             plugin = plugin.with_source(Arc::new(installer));
         }

@@ -6,7 +6,7 @@ mod parameter;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use ferrospan_provider::{Context, Error, Parameters, Result, Version};
+use ferrospan_provider::{Context, Error, Parameters, Result, SubPackage, Version};
 use ferrospan_terraform::{self as tf, Kind};
 use tokio::sync::{Mutex, OnceCell};
 
@@ -42,8 +42,6 @@ pub(crate) struct Package {
     pub(crate) tokens: Tokens,
     pub(crate) token_misfits: Vec<Misfit>,
     customizations: Customizations,
-    /// The parameter before its version was pinned.
-    requested: Parameter,
     config: OnceCell<Config>,
     resource_types: Mutex<HashMap<String, Arc<ResourceType>>>,
 }
@@ -57,8 +55,10 @@ impl Package {
         parameters: Parameters,
     ) -> Result<Self> {
         let is_build_time = matches!(parameters, Parameters::Args(_));
-        let requested = parse(&parameters)?;
-        let mut parameter = requested.clone();
+        let mut parameter = match &parameters {
+            Parameters::Args(words) => Parameter::from_arguments(words)?,
+            Parameters::Value { value, .. } => Parameter::from_value(value)?,
+        };
         let located = locate(context, plugin.source.as_deref(), &mut parameter).await?;
 
         let mut options = tf::Options::new(located.executable, &located.provider_type);
@@ -76,8 +76,8 @@ impl Package {
         let (name, version) = match parameters {
             _ if plugin.wrapped.is_some() => (plugin.name.clone(), plugin.version.clone()),
             // The Go plugin names local files differently, and its SDKs must keep working.
-            Parameters::Value { name, version, .. } if !name.is_empty() => (name, version),
-            _ => (
+            Parameters::Value { name, version, .. } => (name, version),
+            Parameters::Args(_) => (
                 package_name(&parameter, &located.provider_type)?,
                 located.version,
             ),
@@ -106,15 +106,14 @@ impl Package {
             namespace: located.namespace,
             parameter,
             provider,
-            requested,
             config: OnceCell::new(),
             resource_types: Mutex::default(),
         })
     }
 
-    /// Whether `parameters` describe this very package.
-    pub(crate) fn matches(&self, parameters: &Parameters) -> Result<bool> {
-        Ok([&self.requested, &self.parameter].contains(&&parse(parameters)?))
+    /// What opens this package again at run time.
+    pub(crate) fn description(&self) -> SubPackage {
+        SubPackage::new(&self.name, self.version.clone(), self.parameter.to_value())
     }
 
     /// The type of the provider resource.
@@ -177,13 +176,6 @@ impl Package {
             let Self { name, version, .. } = self;
             Error::invalid_argument(format!("the package {name} {version} has no {noun} {token}. {advice}"))
         })
-    }
-}
-
-fn parse(parameters: &Parameters) -> Result<Parameter> {
-    match parameters {
-        Parameters::Args(words) => Parameter::from_arguments(words),
-        Parameters::Value { value, .. } => Parameter::from_value(value),
     }
 }
 

@@ -1,6 +1,5 @@
 //! What a schema says of the package as a whole.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 
 use crate::package::Package;
@@ -14,7 +13,9 @@ pub(crate) fn unparameterized(plugin: &Plugin) -> String {
     );
     // Without `supportPack`, a generated SDK would ask for version 0.0.0 of the plugin.
     let meta = json!({ "supportPack": true });
-    json!({ "name": name, "version": version.to_string(), "description": description, "meta": meta }).to_string()
+    let mut schema = json!({ "name": name, "version": version.to_string(), "description": description, "meta": meta });
+    add_download_url(&mut schema, plugin);
+    schema.to_string()
 }
 
 /// The language settings shape the generated SDKs, so they are the Go plugin's.
@@ -64,14 +65,16 @@ pub(super) fn header(plugin: &Plugin, package: &Package) -> Json {
             },
         },
     });
-    if plugin.wrapped.is_none() {
-        header["parameterization"] = json!({
-            "baseProvider": { "name": plugin.name, "version": plugin.version.to_string() },
-            "parameter": BASE64_STANDARD.encode(package.parameter.to_value()),
-        });
-    }
     if let Some(namespace) = &package.namespace {
         header["publisher"] = json!(namespace);
     }
+    add_download_url(&mut header, plugin);
     header
+}
+
+/// In a parameterized package's schema too, Pulumi takes this as the place of the plugin.
+fn add_download_url(schema: &mut Json, plugin: &Plugin) {
+    if let Some(url) = &plugin.download_url {
+        schema["pluginDownloadURL"] = json!(url);
+    }
 }

@@ -10,7 +10,9 @@ use semver::Version;
 use serde_json::json;
 use tokio::sync::OnceCell;
 
+use crate::forward::forwarding_provider;
 use crate::message::*;
+use crate::schema::{self, package_of};
 use crate::{
     Component, ComponentContext, Context, Declaration, Error, Provider, ResourceKind, Result,
 };
@@ -58,7 +60,7 @@ impl Components {
 
     fn of_package<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a dyn Component> {
         let components = self.components.values().map(|component| &**component);
-        components.filter(move |component| component.token().split(':').next() == Some(name))
+        components.filter(move |component| package_of(component.token()) == name)
     }
 
     /// Our handshake asked for outputs, which the inner provider may not have.
@@ -71,34 +73,22 @@ impl Components {
     }
 }
 
-/// Implements [`Provider`] with the given methods, and passes the listed ones to the inner provider.
-macro_rules! provider {
-    ($($method:ident($request:ty) -> $response:ty;)* { $($own:tt)* }) => {
-        #[async_trait]
-        impl Provider for Components {
-            $($own)*
-
-            $(async fn $method(&self, context: &Context, request: $request) -> Result<$response> {
-                self.inner.$method(context, request).await
-            })*
-        }
-    };
-}
-
-provider! {
-    parameterize(ParameterizeRequest) -> ParameterizeResponse;
-    check_config(CheckRequest) -> CheckResponse;
-    diff_config(DiffRequest) -> DiffResponse;
-    configure(ConfigureRequest) -> ();
-    check(CheckRequest) -> CheckResponse;
-    diff(DiffRequest) -> DiffResponse;
-    create(CreateRequest) -> CreateResponse;
-    read(ReadRequest) -> Option<ReadResponse>;
-    update(UpdateRequest) -> UpdateResponse;
-    delete(DeleteRequest) -> ();
-    invoke(InvokeRequest) -> InvokeResponse;
-    get_mapping(GetMappingRequest) -> Option<GetMappingResponse>;
-    get_mappings(GetMappingsRequest) -> GetMappingsResponse;
+forwarding_provider! {
+    impl[] Components where |this, request| {
+        parameterize(ParameterizeRequest) -> ParameterizeResponse => this.inner;
+        check_config(CheckRequest) -> CheckResponse => this.inner;
+        diff_config(DiffRequest) -> DiffResponse => this.inner;
+        configure(ConfigureRequest) -> () => this.inner;
+        check(CheckRequest) -> CheckResponse => this.inner;
+        diff(DiffRequest) -> DiffResponse => this.inner;
+        create(CreateRequest) -> CreateResponse => this.inner;
+        read(ReadRequest) -> Option<ReadResponse> => this.inner;
+        update(UpdateRequest) -> UpdateResponse => this.inner;
+        delete(DeleteRequest) -> () => this.inner;
+        invoke(InvokeRequest) -> InvokeResponse => this.inner;
+        get_mapping(GetMappingRequest) -> Option<GetMappingResponse> => this.inner;
+        get_mappings(GetMappingsRequest) -> GetMappingsResponse => this.inner;
+    }
     {
         fn version(&self) -> Option<Version> {
             self.inner.version()
@@ -153,8 +143,7 @@ impl Components {
         if subpackage.is_some_and(|name| self.of_package(&name).next().is_none()) {
             return Ok(response);
         }
-        let mut package: serde_json::Value = serde_json::from_str(&response.schema)
-            .map_err(|error| Error::internal(format!("the package schema is not JSON: {error}")))?;
+        let mut package = schema::parse(&response.schema)?;
         let name = package["name"].as_str().unwrap_or_default().to_owned();
         for component in self.of_package(&name) {
             component

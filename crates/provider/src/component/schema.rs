@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::schema::insert;
 
 /// A component's part of a package schema, in the schema's own JSON.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,25 +57,4 @@ impl ComponentSchema {
         }
         insert(package, &["resources", token], resource)
     }
-}
-
-/// Puts `entry` at `path`, unless something else is there.
-fn insert(mut place: &mut Json, path: &[&str], entry: Json) -> Result<()> {
-    let clash = || {
-        let path = path.join(".");
-        Error::internal(format!(
-            "a component cannot add `{path}` to the schema: something else is in its place"
-        ))
-    };
-    for key in path {
-        if !place.is_object() && !place.is_null() {
-            return Err(clash());
-        }
-        place = &mut place[key];
-    }
-    if !place.is_null() && *place != entry {
-        return Err(clash());
-    }
-    *place = entry;
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Tests of the server, through the generated gRPC client on a loopback port.
+//! Tests through the public API. Those of the server use the generated gRPC client on loopback.
 #![cfg(test)]
 
 mod components;
@@ -8,3 +8,6 @@ mod harness;
 mod lifetime;
 mod limits;
 mod messages;
+mod native;
+mod parameterized;
+mod testing;

@@ -1,0 +1,24 @@
+//! What a JSON Schema says beyond JSON Schema.
+
+use schemars::Schema;
+
+pub(super) const IN_PLACE: &str = "x-pulumi-in-place";
+pub(super) const OUTPUT: &str = "x-pulumi-output";
+pub(super) const SECRET: &str = "x-pulumi-secret";
+pub(super) const STABLE: &str = "x-pulumi-stable";
+
+/// Marks a top-level input that [`Resource::update`](super::Resource::update) can change. A change
+/// to any other replaces the resource.
+///
+/// Write `#[schemars(transform = in_place)]`, or in a JSON Schema `"x-pulumi-in-place": true`.
+pub fn in_place(schema: &mut Schema) {
+    schema.insert(IN_PLACE.into(), true.into());
+}
+
+/// Marks a top-level output that no update changes. The preview of an update shows any other as
+/// unknown, and so as a change to whatever uses it.
+///
+/// Write `#[schemars(transform = stable)]`, or in a JSON Schema `"x-pulumi-stable": true`.
+pub fn stable(schema: &mut Schema) {
+    schema.insert(STABLE.into(), true.into());
+}
