@@ -36,20 +36,31 @@ pub fn plugin() -> Result<PathBuf> {
 
 /// Runs `cargo build` with `args`, and returns the `ferrospan` executable that it makes.
 pub(crate) fn build_plugin(args: &[&str]) -> Result<PathBuf> {
-    let output = command()
-        .args(["build", "--message-format=json-render-diagnostics"])
-        .args(args)
+    executable_of(command().arg("build").args(args), "ferrospan")
+}
+
+/// A debug build of the executable `name` that compiles no dependency a second time.
+pub fn build_beside_tests(name: &str) -> Command {
+    let mut build = command();
+    // Examples bring in dev-dependencies, and so the features that the tests were built with.
+    build.args(["build", "--locked", "--workspace", "--examples"]);
+    build.args(["--bin", name]);
+    build
+}
+
+/// Runs a `cargo build` command, and returns the executable `name` that it makes.
+pub fn executable_of(build: &mut Command, name: &str) -> Result<PathBuf> {
+    let output = build
+        .arg("--message-format=json-render-diagnostics")
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(output.status.success(), "the build failed");
-    let plugin = serde_json::Deserializer::from_slice(&output.stdout)
+    let executable = serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<Value>()
         .map_while(Result::ok)
-        .filter(|message| {
-            message["target"]["name"] == "ferrospan" && message["profile"]["test"] == false
-        })
+        .filter(|message| message["target"]["name"] == name && message["profile"]["test"] == false)
         .find_map(|message| message["executable"].as_str().map(PathBuf::from));
-    plugin.context("the build made no `ferrospan` executable")
+    executable.with_context(|| format!("the build made no `{name}` executable"))
 }
 
 /// Runs `command` on this terminal, and fails if it does.

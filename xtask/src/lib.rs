@@ -2,6 +2,9 @@
 
 pub mod cargo;
 pub mod demo;
+pub mod dist;
+pub mod metadata;
+pub mod release;
 pub mod scratch;
 pub mod test;
 pub mod tools;

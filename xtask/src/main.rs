@@ -24,6 +24,10 @@ enum Task {
     Conformance(xtask::test::Args),
     /// Measure the plugin beside Pulumi's Go plugin.
     Bench(xtask::test::BenchArgs),
+    /// Build the plugin's archive for this platform, with its checksum.
+    Dist(xtask::dist::Args),
+    /// Check the versions, and package every crate.
+    Release(xtask::release::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -34,5 +38,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(args) => xtask::test::test(&args),
         Task::Conformance(args) => xtask::test::conformance(&args),
         Task::Bench(args) => xtask::test::bench(&args),
+        Task::Dist(args) => xtask::dist::run(&args),
+        Task::Release(args) => xtask::release::run(&args),
     }
 }

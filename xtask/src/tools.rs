@@ -87,7 +87,7 @@ impl Tool {
 
 /// Installs all but the linters.
 pub(crate) fn install_for_tests() -> Result<()> {
-    let linters = [CARGO_DENY.name, SHELLCHECK.name, RUFF.name];
+    let linters = [CARGO_DENY.name, SHELLCHECK.name, ACTIONLINT.name, RUFF.name];
     let mut tools = ALL.iter().filter(|tool| !linters.contains(&tool.name));
     tools.try_for_each(|tool| tool.folder().map(drop))
 }

@@ -104,6 +104,8 @@ catalog! {
     CARGO_DENY = conda("cargo-deny", "cargo-deny", "cargo-deny", "0.19.0");
     /// ShellCheck.
     SHELLCHECK = conda("shellcheck", "shellcheck", "shellcheck", "0.11.0");
+    /// actionlint, for workflow files.
+    ACTIONLINT = conda("actionlint", "actionlint", "actionlint", "1.7.12");
     /// Ruff.
     RUFF = tool("ruff", "ruff", Recipe::Pip { project: "ruff" });
     /// mypy, installed beside Pulumi's SDK so that it sees its types.

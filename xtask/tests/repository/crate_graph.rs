@@ -1,8 +1,6 @@
 //! Holds each crate to what it may depend on. Dev-dependencies are exempt.
 
-use std::path::PathBuf;
-
-use serde::Deserialize;
+use xtask::metadata::{Package, Workspace};
 use xtask::workspace_root;
 
 use crate::{assert_none, output_of};
@@ -42,26 +40,6 @@ const LAYERS: &[Layer] = &[
     Layer { name: "proto", must_not_know: &[], may_use: &[] },
 ];
 
-#[derive(Deserialize)]
-struct Metadata {
-    packages: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    name: String,
-    manifest_path: PathBuf,
-    dependencies: Vec<Dependency>,
-}
-
-#[derive(Deserialize)]
-struct Dependency {
-    name: String,
-    kind: Option<String>,
-    features: Vec<String>,
-    path: Option<PathBuf>,
-}
-
 #[test]
 fn the_table_points_only_downwards() {
     for (index, layer) in LAYERS.iter().enumerate() {
@@ -74,11 +52,7 @@ fn the_table_points_only_downwards() {
 
 #[test]
 fn each_crate_keeps_to_its_layer() {
-    let json = output_of(
-        env!("CARGO"),
-        &["metadata", "--format-version=1", "--no-deps"],
-    );
-    let mut packages = serde_json::from_str::<Metadata>(&json).unwrap().packages;
+    let mut packages = Workspace::read().unwrap().packages;
     packages.retain(|it| {
         it.manifest_path
             .starts_with(workspace_root().join("crates"))
@@ -120,21 +94,39 @@ fn the_pure_crates_bring_in_no_runtime() {
         ("ferrospan-property", "--all-features"),
         ("ferrospan-proto", "--features=pulumi,terraform"),
     ] {
-        let args = [
-            "tree",
-            "--edges=normal",
-            "--prefix=none",
-            "-p",
-            package,
-            features,
-        ];
-        let tree = output_of(env!("CARGO"), &args);
-        assert!(tree.starts_with(package), "{tree}");
-        for name in tree.lines().filter_map(|line| line.split(' ').next()) {
-            let runtime = ASYNC.contains(&name) || GRPC.contains(&name);
+        for name in all_dependencies(package, features) {
+            let runtime = ASYNC.contains(&&*name) || GRPC.contains(&&*name);
             assert!(!runtime, "{package} brings in {name}");
         }
     }
+}
+
+/// A team with its own source of providers should not have to compile ours. hyper is there, for
+/// gRPC on loopback.
+#[test]
+fn the_bridge_brings_in_no_http_client() {
+    let downloads = |package| {
+        let mut names = all_dependencies(package, "--all-features").into_iter();
+        names.find(|name| HTTP.contains(&name.as_str()) || name == "rustls")
+    };
+    assert_eq!(downloads("ferrospan-bridge"), None);
+    assert!(downloads("ferrospan-registry").is_some());
+}
+
+/// The names of all that `package` links, however indirectly.
+fn all_dependencies(package: &str, features: &str) -> Vec<String> {
+    let args = [
+        "tree",
+        "--edges=normal",
+        "--prefix=none",
+        "-p",
+        package,
+        features,
+    ];
+    let tree = output_of(env!("CARGO"), &args);
+    assert!(tree.starts_with(package), "{tree}");
+    let names = tree.lines().filter_map(|line| line.split(' ').next());
+    names.map(str::to_owned).collect()
 }
 
 fn violations(package: &Package) -> Vec<String> {
@@ -144,7 +136,7 @@ fn violations(package: &Package) -> Vec<String> {
     };
     let mut problems = Vec::new();
     let folder = workspace_root().join("crates").join(layer.name);
-    if package.manifest_path.parent() != Some(&folder) {
+    if package.folder() != folder {
         problems.push(format!("{name} belongs in crates/{}", layer.name));
     }
     let forbidden = layer.must_not_know.concat();

@@ -3,6 +3,7 @@
 mod crate_graph;
 mod demo;
 mod hygiene;
+mod packages;
 
 use std::process::Command;
 
