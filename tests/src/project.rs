@@ -7,6 +7,7 @@ use fs_err as fs;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use xtask::scratch::install_yaml_host;
+use xtask::workspace_root;
 
 use crate::{Plugin, Run, Running, Sandbox, State, Tool, tools};
 
@@ -53,6 +54,45 @@ impl Project {
     pub fn switch_to(&mut self, plugin: Plugin) {
         plugin.install(&self.sandbox);
         self.plugin = plugin;
+    }
+
+    /// `pulumi plugin install` from an executable or an archive.
+    #[track_caller]
+    pub fn install_file(&self, name: &str, version: &str, file: &Path) {
+        let file = file.to_str().unwrap();
+        self.pulumi(&[
+            "plugin", "install", "resource", name, version, "--file", file,
+        ])
+        .succeeded();
+    }
+
+    /// Generates an SDK from `schema`, as `pulumi package add` does, in `project/<folder>`.
+    #[track_caller]
+    pub fn generate_sdk(&self, language: &str, schema: &str, folder: &str) {
+        self.write("project/schema.json", schema);
+        let generator = tools::SDK_GENERATOR.path().unwrap();
+        self.run(generator, &[language, "schema.json", folder])
+            .succeeded();
+    }
+
+    /// Generates a Python SDK from `schema`, and lets later programs import it.
+    #[track_caller]
+    pub fn add_python_sdk(&mut self, schema: &str) {
+        self.generate_sdk("python", schema, "sdk");
+        let install =
+            "-m pip install --no-index --no-deps --no-build-isolation --target=site ./sdk";
+        let install: Vec<_> = install.split(' ').collect();
+        self.run(tools::PYTHON.path().unwrap(), &install)
+            .succeeded();
+        fs::remove_dir_all(self.path("project/sdk")).unwrap();
+        self.set_env("PYTHONPATH", "site");
+    }
+
+    /// Runs a program of `tests/programs/python`, whether it succeeds or not.
+    pub fn python(&self, program: &str, args: &[&str]) -> Run {
+        let program = workspace_root().join("tests/programs/python").join(program);
+        let args = [&[program.to_str().unwrap()], args].concat();
+        self.run(tools::PYTHON.path().unwrap(), &args)
     }
 
     /// The plugin with which packages are added.

@@ -2,71 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use ferrospan_tests::{Fixture, Project, Run, is_secret, reveal, tools};
+use ferrospan_tests::{Fixture, Project, is_secret, reveal, tools};
 use fs_err as fs;
 use serde_json::{Value, json};
 
 const TYPES: &str = "framework_thing,framework_blocks,framework_required,framework_info,join";
 
-/// Generates an SDK in `project/<folder>`.
-fn generate(project: &Project, language: &str, provider: &Path, folder: &str) {
-    let schema = project.package(
-        "get-schema",
-        &[provider.to_str().unwrap(), "--include", TYPES],
-    );
-    project.write("project/schema.json", schema.succeeded().stdout);
-    project
-        .run(
-            tools::SDK_GENERATOR.path().unwrap(),
-            &[language, "schema.json", folder],
-        )
-        .succeeded();
-}
-
-fn source(program: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("programs")
-        .join(program)
+fn schema(project: &Project, provider: &Path) -> String {
+    let arguments = [provider.to_str().unwrap(), "--include", TYPES];
+    project.package("get-schema", &arguments).succeeded().stdout
 }
 
 fn python_project() -> Project {
     let mut project = Project::new();
-    generate(
-        &project,
-        "python",
-        &tools::FRAMEWORK_FIXTURE.path().unwrap(),
-        "sdk",
-    );
-    let install = [
-        "-m",
-        "pip",
-        "install",
-        "--no-index",
-        "--no-deps",
-        "--no-build-isolation",
-        "--target=site",
-        "./sdk",
-    ];
+    let schema = schema(&project, &tools::FRAMEWORK_FIXTURE.path().unwrap());
+    project.add_python_sdk(&schema);
     project
-        .run(tools::PYTHON.path().unwrap(), &install)
-        .succeeded();
-    project.set_env("PYTHONPATH", "site");
-    project
-}
-
-fn python(project: &Project, program: &str, args: &[&str]) -> Run {
-    let program = source(program);
-    project.run(
-        tools::PYTHON.path().unwrap(),
-        &[&[program.to_str().unwrap()], args].concat(),
-    )
 }
 
 #[test]
 fn python_program() {
     let project = python_project();
     let fixture = Fixture::of(&project);
-    let summary = python(&project, "python/things.py", &[]).succeeded().json();
+    let summary = project.python("things.py", &[]).succeeded().json();
     assert_eq!(
         summary,
         json!({ "up": { "create": 3 }, "preview": { "same": 3 } })
@@ -91,7 +49,9 @@ fn python_program() {
 fn python_mistakes_are_told_in_pulumi_names() {
     let project = python_project();
     let attempt = |parts: Value, path: &str| {
-        let run = python(&project, "python/required.py", &[&parts.to_string()]).failed();
+        let run = project
+            .python("required.py", &[&parts.to_string()])
+            .failed();
         let errors: Vec<_> = run
             .stdout
             .lines()
@@ -112,7 +72,7 @@ fn typescript_program_with_two_versions_of_a_provider() {
     for major in [1, 2] {
         let file = format!("providers/terraform-provider-framework_v{major}.0.0");
         let provider = project.link(file, &tools::FRAMEWORK_FIXTURE.path().unwrap());
-        generate(&project, "nodejs", &provider, &format!("v{major}"));
+        project.generate_sdk("nodejs", &schema(&project, &provider), &format!("v{major}"));
     }
     project.link(
         "project/node_modules",
@@ -120,7 +80,7 @@ fn typescript_program_with_two_versions_of_a_provider() {
     );
     project.write(
         "project/things.ts",
-        fs::read(source("typescript/things.ts")).unwrap(),
+        fs::read(xtask::workspace_root().join("tests/programs/typescript/things.ts")).unwrap(),
     );
     project.prepend_path(&node_folder());
     let options =

@@ -1,7 +1,11 @@
 //! A Terraform provider wrapped as a plugin of its own.
 
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
 use ferrospan_bridge::{AutoName, Kind, Plugin, ResourceCustomization, TypeName, Wrapper};
 use ferrospan_property::{Map, Urn, Value};
+use ferrospan_provider::testing::{Harness, Op};
 use ferrospan_provider::{
     CheckFailure, CheckRequest, CheckResponse, ConfigureRequest, Context, CreateRequest,
     DiffRequest, GetSchemaRequest, Provider, Result, Version,
@@ -14,30 +18,57 @@ use xtask::{cargo, workspace_root};
 
 const EXAMPLE: &str = "pulumi-resource-random";
 
+fn project_with_the_example() -> Project {
+    static PLUGIN: LazyLock<PathBuf> = LazyLock::new(|| {
+        let mut build = cargo::build_beside_tests(EXAMPLE);
+        build.env("TERRAFORM_PROVIDER_RANDOM", tools::RANDOM.path().unwrap());
+        cargo::executable_of(&mut build, EXAMPLE).unwrap()
+    });
+    let project = Project::without_plugin();
+    project.install_file("random", "4.21.4", &PLUGIN);
+    project
+}
+
+#[test]
+fn native_types_are_served_beside_bridged_ones() {
+    let project = project_with_the_example();
+    project.program(
+        r"
+resources:
+  size: { type: random:RandomInteger, properties: { min: 14, max: 14 } }
+  toss: { type: random:CoinToss }
+  login: { type: random:Login, properties: { length: '${size.result}' } }
+outputs: { heads: '${toss.heads}', user: '${login.user}', password: '${login.password}' }
+",
+    );
+    project.preview();
+    project.up();
+    let state = project.state();
+    let outputs = state.outputs();
+    assert!(outputs["heads"].is_boolean() && is_secret(&outputs["password"]));
+    assert_eq!(outputs["user"].as_str().unwrap().split('-').count(), 2);
+    assert_eq!(reveal(&outputs["password"]).as_str().unwrap().len(), 14);
+    project.preview().assert_no_changes();
+    project.destroy();
+}
+
+/// The harness is as strict with a bridged provider as with a native one.
+#[tokio::test]
+async fn a_wrapped_provider_keeps_the_rules_of_the_test_harness() {
+    let sandbox = Sandbox::new();
+    let settings = json!({ "directory": sandbox.path("fixtures") });
+    let bridge = Arc::new(wrapper().into_bridge(&[]).unwrap());
+    let harness = Harness::start(bridge.clone(), settings).await.unwrap();
+    let steps =
+        [("a", "x"), ("b", "x"), ("b", "y")].map(|(note, key)| json!({ "note": note, "key": key }));
+    let ops = harness.life_cycle("acme:index/thing:Thing", steps).await;
+    assert_eq!(ops.unwrap(), [Op::Create, Op::Update, Op::Replace]);
+    bridge.shutdown().await;
+}
+
 #[test]
 fn the_published_random_sdk_drives_the_example() {
-    let mut build = cargo::command();
-    build.env("TERRAFORM_PROVIDER_RANDOM", tools::RANDOM.path().unwrap());
-    assert!(
-        build
-            .args(["build", "--package", EXAMPLE])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let plugin = cargo::plugin().unwrap().with_file_name(EXAMPLE);
-    let mut project = Project::without_plugin();
-    project
-        .pulumi(&[
-            "plugin",
-            "install",
-            "resource",
-            "random",
-            "4.21.4",
-            "--file",
-            plugin.to_str().unwrap(),
-        ])
-        .succeeded();
+    let mut project = project_with_the_example();
     let calls = project.path("calls");
     project.set_env("PULUMI_TF_DEBUG_GRPC", &calls);
 
