@@ -3286,10 +3286,15 @@ pub mod resource_provider_client {
                 .insert(GrpcMethod::new("pulumirpc.ResourceProvider", "Handshake"));
             self.inner.unary(req, path, codec).await
         }
-        /// Tells the plugin which package to be. A replacement package gets one call, before CheckConfig,
-        /// in a process of its own. An extension gets it in the base provider's process, after Configure
-        /// was sent, possibly more than once and for several versions. The request does not say which of
-        /// the two is meant.
+        /// Tells the plugin which package to be. The request does not say which of two modes is meant.
+        ///
+        /// A replacement package gets one call, in a process of its own. Only Handshake, Attach and
+        /// GetPluginInfo may come before it. Its schema records the value at `parameterization.parameter`.
+        ///
+        /// An extension gets it in the base provider's process, where any call may have come before and
+        /// Configure may still be running. Calls repeat, overlap, and may name several versions of one
+        /// package. No later call but GetSchema carries a version, so only a token can tell them apart. Its
+        /// schema records the value at `extensionParameterization.parameter`, and has no `provider`.
         pub async fn parameterize(
             &mut self,
             request: impl tonic::IntoRequest<super::ParameterizeRequest>,
@@ -3832,10 +3837,15 @@ pub mod resource_provider_server {
         > {
             Err(tonic::Status::unimplemented("Not yet implemented"))
         }
-        /// Tells the plugin which package to be. A replacement package gets one call, before CheckConfig,
-        /// in a process of its own. An extension gets it in the base provider's process, after Configure
-        /// was sent, possibly more than once and for several versions. The request does not say which of
-        /// the two is meant.
+        /// Tells the plugin which package to be. The request does not say which of two modes is meant.
+        ///
+        /// A replacement package gets one call, in a process of its own. Only Handshake, Attach and
+        /// GetPluginInfo may come before it. Its schema records the value at `parameterization.parameter`.
+        ///
+        /// An extension gets it in the base provider's process, where any call may have come before and
+        /// Configure may still be running. Calls repeat, overlap, and may name several versions of one
+        /// package. No later call but GetSchema carries a version, so only a token can tell them apart. Its
+        /// schema records the value at `extensionParameterization.parameter`, and has no `provider`.
         async fn parameterize(
             &self,
             request: tonic::Request<super::ParameterizeRequest>,

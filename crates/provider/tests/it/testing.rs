@@ -91,7 +91,7 @@ async fn each_broken_rule_is_named() {
         ("surprise", "`out` is not what the preview showed"),
         (
             "restless",
-            "right after a change, the same inputs give Replace of [key]",
+            "right after a change, the same inputs give Replace of [id, key]",
         ),
         (
             "upsert",

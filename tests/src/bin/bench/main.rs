@@ -6,6 +6,7 @@
     reason = "a failed step leaves nothing to measure"
 )]
 
+mod chart;
 mod cpu;
 mod floor;
 mod memory;
@@ -15,6 +16,7 @@ mod stacks;
 mod workloads;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::Parser;
 use ferrospan_tests::Plugin;
@@ -89,6 +91,9 @@ struct Args {
     /// The trials of each plugin from which a median is taken.
     #[arg(long, default_value = "7")]
     runs: NonZeroUsize,
+    /// Also draw the times in this SVG file.
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     #[arg(long = floor::FLAG, hide = true)]
     floor: Option<String>,
 }
@@ -113,9 +118,19 @@ fn main() -> anyhow::Result<()> {
     );
 
     report::print_heading(args.runs);
+    let mut pairs = Vec::new();
     for workload in chosen {
         let [go, floor, ours] = run(workload, args.runs);
         report::print_rows(workload.name, &go, &floor, &ours);
+        let times = report::median_time(&go).zip(report::median_time(&ours));
+        pairs.extend(times.map(|(go, ours)| chart::Pair {
+            workload: workload.name,
+            go,
+            ours,
+        }));
+    }
+    if let Some(path) = args.chart {
+        fs_err::write(path, chart::svg(&pairs))?;
     }
     Ok(())
 }

@@ -62,6 +62,11 @@ pub(crate) fn print_rows(
     }
 }
 
+/// The median of the trials' first measure, which is their time.
+pub(crate) fn median_time(trials: &[Vec<Measure>]) -> Option<f64> {
+    Spread::of(trials.iter().map(|trial| trial[0].value)).map(|spread| spread.median)
+}
+
 fn print_row([work, measure, go, floor, ours, ratio]: [&str; 6]) {
     println!("| {work:<26} | {measure:<20} | {go:<27} | {floor:<24} | {ours:<27} | {ratio:<5} |");
 }
