@@ -10,7 +10,9 @@ from pulumi import automation
 def program() -> None:
     for name in sys.argv[1:]:
         if name == "new":
-            import_module("pulumi_shop_v2").v2.Order(name, lines=[{"item": "tea", "quantity": 2}])
+            import_module("pulumi_shop_v2").v2.Order(
+                name, lines=[{"item": "tea", "quantity": 2}]
+            )
         elif name == "customer":
             people = import_module("pulumi_people_v1")
             people.v1.Customer(name, email="buyer@example.com", pin="4242")
