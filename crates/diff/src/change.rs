@@ -215,7 +215,7 @@ impl<'a> Change<'a> {
             .iter()
             .filter(|finding| finding.status == Status::Shown);
         let mut diff: Diff = shown
-            .map(|finding| (finding.path.clone(), finding.entry()))
+            .map(|finding| finding.entry(self.old_inputs, self.new_inputs))
             .collect();
         diff.held_back = held_back;
         diff.changed = changed;

@@ -11,7 +11,7 @@ mod site;
 
 use std::cell::LazyCell;
 
-use ferrospan_property::{Path, Segment};
+use ferrospan_property::{Map, Path, Segment};
 
 pub(crate) use site::{Role, Site, Slot, View};
 
@@ -38,14 +38,25 @@ pub(crate) struct Finding<'n> {
     pub site: Site<'n>,
     pub kind: Kind,
     pub status: Status,
+    /// If it lies in a set element that the program moved, the length of the set's path.
+    moved_in: Option<usize>,
 }
 
 impl Finding<'_> {
-    pub(crate) fn entry(&self) -> Entry {
-        Entry {
-            kind: self.kind,
-            input_diff: self.site.input_diff(),
-        }
+    /// Its entry. Inside a set element that moved, the engine would compare the inputs of two
+    /// different elements. Where that prints a change, the entry names the whole set instead.
+    pub(crate) fn entry(&self, old_inputs: &Map, new_inputs: &Map) -> (Path, Entry) {
+        let misleads = |_: &usize| self.path.get(old_inputs) != self.path.get(new_inputs);
+        let Some(depth) = self.moved_in.filter(misleads) else {
+            let (kind, input_diff) = (self.kind, self.site.input_diff());
+            return (self.path.clone(), Entry { kind, input_diff });
+        };
+        let kind = match self.kind.is_replace() {
+            true => Kind::Update.replacing(),
+            false => Kind::Update,
+        };
+        let set = self.path.segments()[..depth].iter().cloned().collect();
+        (set, Entry::in_inputs(kind))
     }
 
     /// Orders findings from the most telling to the least. Among noise, a path that the engine can
@@ -79,6 +90,8 @@ pub(crate) struct Walk<'w, 's, 'n> {
     refreshing: bool,
     /// The walk is inside a list element whose index has changed.
     shifted: bool,
+    /// As in [`Finding`], for the outermost such element.
+    moved_in: Option<usize>,
     secrets: &'w LazySecrets<'s, 'n>,
     steps: Vec<Step<'n>>,
     findings: Vec<Finding<'n>>,
@@ -94,6 +107,7 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
             legacy_type_system,
             refreshing,
             shifted: false,
+            moved_in: None,
             secrets,
             steps: Vec::new(),
             findings: Vec::new(),
@@ -247,6 +261,7 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
             site,
             kind: site.kind(),
             status,
+            moved_in: self.moved_in,
         });
     }
 }

@@ -91,7 +91,11 @@ impl<'n> Walk<'_, '_, 'n> {
                 new_input,
                 ..Site::element(view)
             };
+            let moved = old_input.is_some_and(|input| input.position != at);
+            let outer = self.moved_in;
+            self.moved_in = outer.or(moved.then_some(self.steps.len()));
             self.visit(Step::Index(at), stays);
+            self.moved_in = outer;
         }
         for (index, edit) in edits {
             self.visit(Step::Index(index), edit);

@@ -260,6 +260,24 @@ fn inputs_exchange_elements_so_that_each_has_one() {
 }
 
 #[test]
+fn noise_in_a_moved_element_is_never_shown_against_another_element() {
+    let shape = set_of([("n", text()), ("size", number().computed())]);
+    let reordered = |first: &str| {
+        plan(
+            &shape,
+            &format!("{{'rs': [{first}, {{'n': 'b'}}]}}"),
+            &format!("{{'rs': [{{'n': 'b'}}, {first}]}}"),
+        )
+        .prior("{'rs': [{'n': 'a', 'size': 1}, {'n': 'b', 'size': 2}]}")
+        .planned("{'rs': [{'n': 'a', 'size': 1}, {'n': 'b', 'size': '?'}]}")
+    };
+    let note = ["rs[0].size: 2 => [unknown]"];
+    // The old `rs[0].size` is the other element's, and would print as removed.
+    reordered("{'n': 'a', 'size': 1}").gives(&["rs UPDATE (in)"], &note);
+    reordered("{'n': 'a'}").gives(&["rs[0].size UPDATE (in)"], &note);
+}
+
+#[test]
 fn a_blank_block_from_the_legacy_sdk_is_noise() {
     plan(
         &set_of([("n", text())]),
