@@ -29,12 +29,9 @@ fn inputs_become_what_terraform_would_send() {
 }
 
 #[test]
-fn an_unknown_flattened_block_is_one_unknown_element() {
+fn an_unknown_flattened_block_is_an_unknown_collection() {
     let value = convert(r#"{"sse": "?", "corsRules": "?"}"#).value;
-    assert_eq!(
-        value.member("sse"),
-        &tf::Value::List(vec![tf::Value::Unknown])
-    );
+    assert_eq!(value.member("sse"), &tf::Value::Unknown);
     assert_eq!(value.member("cors_rule"), &tf::Value::Unknown);
 }
 

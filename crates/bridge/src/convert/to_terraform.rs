@@ -48,10 +48,11 @@ impl Converter {
         let secret = secret || value.is_secret();
         match (shape, value.exposed()) {
             (_, Value::Null) => tf::Value::Null,
+            // Of a flattened block even the count is unknown, since it may turn out null.
+            (_, Value::Unknown) => tf::Value::Unknown,
             (Shape::Flattened(collection, block), _) => {
                 collection.of(vec![self.value(block, value, secret)])
             }
-            (_, Value::Unknown) => tf::Value::Unknown,
             (Shape::Object(fields), Value::Object(properties)) => {
                 self.object(fields, properties, secret)
             }

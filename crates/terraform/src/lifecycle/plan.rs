@@ -146,7 +146,8 @@ pub(super) fn effective_paths(
             )
             .into());
         }
-        let changes = before.unwrap_or(&Value::Null) != after.unwrap_or(&Value::Null);
+        // As in OpenTofu, a place that comes or goes is a change even if it holds null.
+        let changes = before != after;
         // A write-only value is null on both sides, so only the provider can know that it changed.
         if (changes || is_write_only(block, &path)) && !effective.contains(&path) {
             effective.push(path);

@@ -161,6 +161,21 @@ fn only_changed_or_write_only_paths_force_a_replacement() {
 }
 
 #[test]
+fn a_null_that_comes_or_goes_with_its_block_forces_a_replacement() {
+    let schema = rules(Nesting::List);
+    let [rule, name] = ["rule", "name"].map(|name| Step::Attribute(name.into()));
+    let path = Path::from_iter([rule, Step::Index(0), name]);
+    let [none, one] = [r#"{"rule":[]}"#, r#"{"rule":[{}]}"#].map(|json| value(&schema, json));
+    let count = |prior, planned| {
+        let paths = effective_paths(&schema, [path.clone()], prior, planned);
+        paths.unwrap().len()
+    };
+    assert_eq!(count(&none, &one), 1);
+    assert_eq!(count(&one, &none), 1);
+    assert_eq!(count(&one, &one), 0);
+}
+
+#[test]
 fn attributes_that_the_schema_lost_are_dropped_at_any_depth() {
     let mut state = value(&rules(Nesting::List), r#"{"rule":[{"name":"a","id":"1"}]}"#);
     let current = block([(
