@@ -27,7 +27,10 @@ fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<ExitCode> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    // A call is mostly waiting, and handing its few steps between threads costs more than they do.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let outcome = match plugin::Identity::from_invocation() {
         Some(identity) => runtime.block_on(plugin::serve(identity)),
         None => runtime.block_on(cli::Cli::parse().run()),
