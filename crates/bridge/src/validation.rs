@@ -6,7 +6,9 @@ use ferrospan_provider::Context;
 use serde::Serialize;
 
 /// Pulumi shows a long message badly, and `ferrospan check` has the rest.
-const MAX_SHOWN: usize = 20;
+const MAX_ERRORS_SHOWN: usize = 20;
+/// aws has thousands of notes, and none asks anything of the user.
+const MAX_NOTES_SHOWN: usize = 3;
 
 /// One problem with a provider's schema or with its mapping to Pulumi.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -56,28 +58,30 @@ impl fmt::Display for Severity {
 /// Shows the errors as one warning, since an odd type never costs the package, and the notes as one
 /// message.
 pub(crate) async fn show(context: &Context, findings: &[Finding]) {
-    let summary = |severity, heading: &str| {
+    let summary = |severity, most: usize, heading: &str| {
         let found: Vec<_> = findings
             .iter()
             .filter(|finding| finding.severity == severity)
             .collect();
         let mut lines: Vec<_> = found
             .iter()
-            .take(MAX_SHOWN)
+            .take(most)
             .map(|finding| format!("\n  {finding}"))
             .collect();
-        if found.len() > MAX_SHOWN {
+        if found.len() > most {
             lines.push(format!(
                 "\n  and {} more, which `ferrospan check` lists",
-                found.len() - MAX_SHOWN
+                found.len() - most
             ));
         }
         (!found.is_empty()).then(|| format!("{heading}:{}", lines.concat()))
     };
-    if let Some(errors) = summary(Severity::Error, "the provider's schema has errors") {
+    let heading = "the provider's schema has errors";
+    if let Some(errors) = summary(Severity::Error, MAX_ERRORS_SHOWN, heading) {
         context.warn(errors).await;
     }
-    if let Some(notes) = summary(Severity::Note, "some names or types are not the usual ones") {
+    let heading = "some names or types are not the usual ones";
+    if let Some(notes) = summary(Severity::Note, MAX_NOTES_SHOWN, heading) {
         context.info(notes).await;
     }
 }
