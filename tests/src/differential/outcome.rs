@@ -29,6 +29,8 @@ pub(super) struct Expected {
 pub(super) struct Actual {
     pub(super) created: Option<Value>,
     pub(super) diff: Option<Diff>,
+    /// The paths whose change it told in a message instead.
+    pub(super) noted: Vec<Path>,
     pub(super) planned: Option<Value>,
     pub(super) applied: Option<Value>,
     pub(super) next: Option<Action>,
@@ -93,6 +95,7 @@ impl fmt::Display for Actual {
                 diff.map(|diff| format!("{:?} {:?}", diff.action, diff.replace_paths)),
             ),
             ("entries:", diff.map(|diff| format!("{:?}", diff.entries))),
+            ("noted:", diff.map(|_| format!("{:?}", self.noted))),
             ("planned:", value(&self.planned)),
             ("applied:", value(&self.applied)),
             ("next:", self.next.map(|action| format!("{action:?}"))),

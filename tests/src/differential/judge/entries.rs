@@ -168,10 +168,11 @@ impl Walk<'_> {
         let mut added = self
             .rules
             .made_of(set.field, shown.new, set.new, set.planned);
+        // Unknowns let a plan hold an element twice, and each prior one accounts for only one.
         added.retain(|planned| {
-            !elements(set.prior)
-                .iter()
-                .any(|prior| kept(new_edited, prior, planned))
+            let copies = elements(set.planned).iter().filter(|it| it == planned);
+            let priors = elements(set.prior).iter();
+            priors.filter(|it| kept(new_edited, it, planned)).count() < copies.count()
         });
 
         let differs = |prior, planned| {

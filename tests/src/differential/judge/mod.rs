@@ -83,19 +83,25 @@ impl Check {
                 let old = if entry.in_inputs { sides.old } else { outputs };
                 Sides { old, ..sides }.justify(entry, &expected.replace_paths, rules)
             }),
-            (Self::Complete, Some(diff), _) => is_complete(&sides, expected.action, diff, rules),
+            (Self::Complete, Some(diff), _) => {
+                is_complete(&sides, expected.action, (diff, &actual.noted), rules)
+            }
             _ => false,
         }
     }
 }
 
-fn is_complete(sides: &Sides<'_>, action: Action, diff: &Diff, rules: Rules) -> bool {
+fn is_complete(
+    sides: &Sides<'_>,
+    action: Action,
+    (diff, noted): (&Diff, &[Path]),
+    rules: Rules,
+) -> bool {
     let mut changes = Vec::new();
     sides.collect_changes(Path::root(), action == Action::Replace, rules, &mut changes);
     let shown = |change: &Path| {
-        diff.entries
-            .iter()
-            .any(|entry| overlap(&entry.path, change))
+        let entries = diff.entries.iter().map(|entry| &entry.path);
+        entries.chain(noted).any(|path| overlap(path, change))
     };
     (action == Action::Same || !diff.entries.is_empty()) && changes.iter().all(shown)
 }

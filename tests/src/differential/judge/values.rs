@@ -29,6 +29,7 @@ impl Rules {
                     priors.len() == plans.len() && priors.iter().zip(plans).all(|(a, b)| same(a, b))
                 }
             }
+            (Value::Object(_), Value::Object(_)) if has_other_keys(field, prior, planned) => false,
             (Value::Object(_), Value::Object(_)) => keys(prior, planned).into_iter().all(|key| {
                 field
                     .child(key)
@@ -92,6 +93,7 @@ impl Rules {
                     }
                 }
             }
+            (Value::Object(_), _) if has_other_keys(field, input, value) => false,
             (Value::Object(_), _) => keys(input, value).into_iter().all(|key| {
                 field
                     .child(key)
@@ -106,6 +108,13 @@ impl Rules {
 fn correspond(left: &[Value], right: &[Value], matches: impl Fn(&Value, &Value) -> bool) -> bool {
     left.iter().all(|a| right.iter().any(|b| matches(a, b)))
         && right.iter().all(|b| left.iter().any(|a| matches(a, b)))
+}
+
+/// A map's key that holds `0` or `false` is there, even under the SDK.
+fn has_other_keys(field: &Field, a: &Value, b: &Value) -> bool {
+    let is_held = |value: &Value| !value.is_null() && value != "";
+    field.kind == Kind::Map
+        && (keys(a, b).into_iter()).any(|key| is_held(&a[key]) != is_held(&b[key]))
 }
 
 fn is_zero(value: &Value) -> bool {

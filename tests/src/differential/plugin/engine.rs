@@ -1,5 +1,8 @@
 //! The engine's side of the connection, which a plugin needs for its log messages.
 
+use std::sync::{Arc, Mutex};
+
+use ferrospan_property::Path;
 use ferrospan_proto::pulumirpc as rpc;
 use ferrospan_proto::pulumirpc::engine_server::{Engine, EngineServer};
 use tonic::transport::Server;
@@ -9,17 +12,35 @@ use tonic::{Request, Response, Status};
 use crate::Client;
 
 /// Gives a plugin an engine, which lasts as long as the client.
-pub(super) fn attach(client: &Client) -> Result<(), Status> {
+pub(super) fn attach(client: &Client) -> Result<Messages, Status> {
+    let messages = Messages::default();
+    let engine = EngineServer::new(messages.clone());
     client.call(async |plugin| {
         let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
         let address = incoming.local_addr()?.to_string();
-        tokio::spawn(Server::builder().serve_with_incoming(EngineServer::new(Quiet), incoming));
+        tokio::spawn(Server::builder().serve_with_incoming(engine, incoming));
         plugin.attach(rpc::PluginAttach { address }).await
-    })
+    })?;
+    Ok(messages)
 }
 
-/// Accepts everything and shows nothing.
-struct Quiet;
+/// An engine that accepts everything, and keeps what a user would be told.
+#[derive(Clone, Default)]
+pub(super) struct Messages(Arc<Mutex<Vec<String>>>);
+
+impl Messages {
+    /// The paths that notes have listed since this was last asked.
+    pub(super) fn take_noted_paths(&self) -> Vec<Path> {
+        let messages = std::mem::take(&mut *self.0.lock().unwrap());
+        let lists = messages
+            .iter()
+            .filter_map(|message| message.split_once("planned by the provider:\n"));
+        let lines = lists.flat_map(|(_, list)| list.lines());
+        lines
+            .filter_map(|line| line.trim_start().split_once(": ")?.0.parse().ok())
+            .collect()
+    }
+}
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -28,8 +49,12 @@ fn accept<T: Default>() -> Reply<T> {
 }
 
 #[tonic::async_trait]
-impl Engine for Quiet {
-    async fn log(&self, _: Request<rpc::LogRequest>) -> Reply<()> {
+impl Engine for Messages {
+    async fn log(&self, request: Request<rpc::LogRequest>) -> Reply<()> {
+        let request = request.into_inner();
+        if request.severity() != rpc::LogSeverity::Debug {
+            self.0.lock().unwrap().push(request.message);
+        }
         accept()
     }
 

@@ -7,6 +7,7 @@ mod resource;
 use anyhow::Result;
 use serde_json::Value;
 
+use self::engine::Messages;
 use self::resource::{Resource, State};
 use super::batch::Batch;
 use super::case::Case;
@@ -34,7 +35,7 @@ impl Contender {
     }
 }
 
-type Stage = fn(&mut Trial<'_>, &Resource<'_>) -> Result<()>;
+type Stage = fn(&mut Trial<'_>, &Resource<'_>, &Messages) -> Result<()>;
 
 /// What a plugin does with each of `cases`. The objects are made by one process and changed by
 /// another, so nothing but the stored state passes between the two.
@@ -57,27 +58,30 @@ pub(super) fn exercise<'a>(
     let package = Package::local(&batch.executable()?, &types);
     let mut trials: Vec<_> = cases.map(Trial::new).collect();
     let stages: [Stage; 2] = [
-        |trial, resource| trial.create(resource),
-        |trial, resource| {
+        |trial, resource, _| trial.create(resource),
+        |trial, resource, messages| {
             // The next plugin needs the object's name.
-            trial.change(resource).and(resource.delete(&trial.state))
+            trial
+                .change(resource, messages)
+                .and(resource.delete(&trial.state))
         },
     ];
 
     for (stage, settings) in stages.into_iter().zip(&settings) {
         let start = || {
             let client = Client::configured(plugin, &sandbox, &package, settings);
-            engine::attach(&client).map(|()| client)
+            engine::attach(&client).map(|messages| (client, messages))
         };
-        let mut client = start()?;
+        let (mut client, mut messages) = start()?;
         for trial in trials
             .iter_mut()
             .filter(|trial| trial.actual.error.is_none())
         {
-            if let Err(error) = stage(trial, &Resource::new(&client, plugin, trial.case)) {
+            let resource = Resource::new(&client, plugin, trial.case);
+            if let Err(error) = stage(trial, &resource, &messages) {
                 trial.actual.error = Some(error.to_string());
                 // A crash must not count against the cases that follow.
-                client = start()?;
+                (client, messages) = start()?;
             }
         }
     }
@@ -107,15 +111,18 @@ impl<'a> Trial<'a> {
     }
 
     /// A preview, an `up`, a refresh and another preview.
-    fn change(&mut self, resource: &Resource<'_>) -> Result<()> {
+    fn change(&mut self, resource: &Resource<'_>, messages: &Messages) -> Result<()> {
         let Case {
             after, resolved, ..
         } = self.case;
 
+        // These are the previous case's.
+        messages.take_noted_paths();
         let (diff, inputs) = self.diff(resource, after)?;
         let action = self.actual.diff.insert(diff).action;
         let planned = self.step(resource, action, after, inputs, true)?;
         self.actual.planned = Some(resource.object(&planned));
+        self.actual.noted = messages.take_noted_paths();
 
         let (diff, inputs) = self.diff(resource, resolved)?;
         self.state = self.step(resource, diff.action, resolved, inputs, false)?;
