@@ -163,10 +163,16 @@ impl<'a> Change<'a> {
             self.new_inputs,
         ];
         let read = |map| Node::read_map(self.shape, map);
-        let [prior, mut planned, new_input] = [self.prior, self.planned, self.new_inputs].map(read);
+        let [prior, mut planned, mut new_input] =
+            [self.prior, self.planned, self.new_inputs].map(read);
         // Unless told otherwise, these two are the prior value itself.
-        let [old_input, old_output] = [self.old_inputs, self.old_outputs]
+        let [mut old_input, old_output] = [self.old_inputs, self.old_outputs]
             .map(|map| (!std::ptr::eq(map, self.prior)).then(|| read(map)));
+        if self.legacy_type_system {
+            for input in old_input.iter_mut().chain([&mut new_input]) {
+                input.leave_blanks_to_provider(self.shape);
+            }
+        }
         let settler = Settler {
             legacy_type_system: self.legacy_type_system,
         };

@@ -6,14 +6,13 @@ mod partners;
 mod refresh;
 
 use ferrospan_property::{Map, Value};
-use foldhash::HashMap;
 
 pub use carry::carry_secrets;
 pub use ignore::{Ignored, ignore_changes};
 pub use refresh::refresh_inputs;
 
 use crate::Shape;
-use crate::node::Node;
+use crate::node::{Node, Repeats};
 
 /// The value under `key`, unless it is null.
 fn given<'v>(map: Option<&'v Map>, key: &str) -> Option<&'v Value> {
@@ -61,18 +60,14 @@ impl<'a> Distinct<'a> {
             nodes: Vec::new(),
             node_of: Vec::new(),
         };
-        let mut first_with_hash = HashMap::default();
+        let mut repeats = Repeats::with_capacity(items.len());
         for node in Node::read_each(array.element(), items) {
-            let next = distinct.nodes.len();
-            let first = *first_with_hash.entry(node.hash).or_insert(next);
-            let repeats = array.is_set()
-                && !node.unknown
-                && distinct
-                    .nodes
-                    .get(first)
-                    .is_some_and(|first| first.same(&node));
-            distinct.node_of.push(if repeats { first } else { next });
-            if !repeats {
+            let may_repeat = array.is_set() && !node.unknown;
+            let first = may_repeat
+                .then(|| repeats.find(&distinct.nodes, &node))
+                .flatten();
+            distinct.node_of.push(first.unwrap_or(distinct.nodes.len()));
+            if first.is_none() {
                 distinct.nodes.push(node);
             }
         }

@@ -12,6 +12,7 @@ use foldhash::HashMap;
 
 use super::mask::Mask;
 use super::{Budget, Index, Pairs, Rule};
+use crate::node::Node;
 
 impl<'n> Pairs<'n> {
     /// Pairs as many more as `rule` allows. What is paired stays so, perhaps with another partner.
@@ -72,7 +73,7 @@ impl<'p, 'n> Search<'p, 'n> {
         let (patterns, subjects) = (self.pairs.patterns, self.pairs.subjects);
         // Two versions of a set are often in one order. A list's duplicates must pair in turn instead.
         for (index, (pattern, subject)) in patterns.iter().zip(subjects).enumerate() {
-            if pattern.in_set && pattern.hash == subject.hash && self.covers(index, index) {
+            if pattern.in_set && self.rule.equates(pattern, subject) {
                 self.pairs.link(index, index);
             }
         }
@@ -82,7 +83,7 @@ impl<'p, 'n> Search<'p, 'n> {
         for (pattern, node) in patterns.iter().enumerate() {
             if self.pairs.subject_of(pattern).is_none() {
                 let run = self.indexes[index].run(node.hash);
-                self.take_free(pattern, Candidates { index, run });
+                self.take_free(pattern, Candidates { index, run }, Rule::equates);
             }
         }
     }
@@ -92,7 +93,7 @@ impl<'p, 'n> Search<'p, 'n> {
         let mut waiting: Vec<_> = self
             .pairs
             .free_patterns()
-            .filter(|&index| patterns[index].has_members)
+            .filter(|&index| patterns[index].is_container())
             .collect();
         // The order of inputs is the program's own, so it may decide.
         let rank = |index: usize| (!self.rule.input).then(|| patterns[index].rank());
@@ -100,7 +101,7 @@ impl<'p, 'n> Search<'p, 'n> {
         waiting.retain(|&pattern| {
             // A pattern with no candidate at all cannot start a chain.
             self.candidates(pattern).is_some_and(|found| {
-                !found.run.is_empty() && self.take_free(pattern, found).is_none()
+                !found.run.is_empty() && self.take_free(pattern, found, Rule::covers).is_none()
             })
         });
         if !self.pairs.is_complete() {
@@ -137,8 +138,13 @@ impl<'p, 'n> Search<'p, 'n> {
             .covers(&self.pairs.patterns[pattern], &self.pairs.subjects[subject])
     }
 
-    /// Pairs `pattern` with the first free candidate that it covers.
-    fn take_free(&mut self, pattern: usize, Candidates { index, run }: Candidates) -> Option<()> {
+    /// Pairs `pattern` with the first free candidate that it `fits`.
+    fn take_free(
+        &mut self,
+        pattern: usize,
+        Candidates { index, run }: Candidates,
+        fits: fn(Rule, &Node, &Node) -> bool,
+    ) -> Option<()> {
         let Index { slots, taken, .. } = &mut self.indexes[index];
         let taken = taken[run.clone()].first_mut()?;
         let slots = &slots[run.start + *taken..run.end];
@@ -150,7 +156,7 @@ impl<'p, 'n> Search<'p, 'n> {
         let node = &self.pairs.patterns[pattern];
         for &(_, subject) in &slots[skipped..] {
             if self.pairs.pattern_of(subject).is_none()
-                && self.rule.covers(node, &self.pairs.subjects[subject])
+                && fits(self.rule, node, &self.pairs.subjects[subject])
             {
                 self.pairs.link(pattern, subject);
                 return Some(());

@@ -34,6 +34,11 @@ impl Rule {
         }
     }
 
+    /// Whether it covers the subject with nothing overlooked.
+    pub(super) fn equates(self, pattern: &Node, subject: &Node) -> bool {
+        (self.input || !pattern.unknown) && pattern.same(subject)
+    }
+
     pub(crate) fn covers(self, pattern: &Node, subject: &Node) -> bool {
         if pattern.unknown && !self.input {
             return false;
@@ -58,7 +63,7 @@ impl Rule {
                     && patterns
                         .iter()
                         .zip(subjects)
-                        .all(|(a, b)| self.covers(a, b))
+                        .all(|(a, b)| self.covers(a, b) || self.overlooks(a) && self.overlooks(b))
             }
             (Form::Set(patterns, _), Form::Set(subjects, _)) => self.covers_set(patterns, subjects),
             _ => false,
@@ -77,14 +82,21 @@ impl Rule {
     }
 
     fn covers_set(self, patterns: &[Node], subjects: &[Node]) -> bool {
+        let counted = |elements: &[Node]| elements.iter().filter(|it| !self.overlooks(it)).count();
         match (patterns, subjects) {
-            _ if patterns.len() != subjects.len() => false,
-            ([pattern], [subject]) => self.covers(pattern, subject),
+            _ if counted(patterns) != counted(subjects) => false,
+            ([pattern], [subject]) => self.overlooks(pattern) || self.covers(pattern, subject),
             _ => {
                 let mut pairs = Pairs::new(patterns, subjects);
                 pairs.link_covering(self);
-                pairs.is_complete()
+                let mut left = pairs.free_patterns();
+                left.all(|pattern| self.overlooks(&patterns[pattern]))
             }
         }
+    }
+
+    /// The legacy SDK may turn an empty string into null in a list, and drop it from a set.
+    fn overlooks(self, element: &Node) -> bool {
+        (self.input || self.zero_is_null) && element.is_blank()
     }
 }

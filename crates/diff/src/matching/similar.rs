@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Pairs;
 use crate::node::{Form, Node, hash};
 
@@ -18,14 +20,59 @@ pub(crate) enum Likeness {
     Half,
 }
 
+/// A possible pair. The better one sorts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Offer {
+    shared: Reverse<usize>,
+    position: usize,
+    rank: u64,
+    subject: usize,
+    pattern: usize,
+}
+
 impl Pairs<'_> {
     /// Pairs the free patterns with the free subjects most like them, the best matches first.
     pub(crate) fn link_similar(&mut self, likeness: Likeness) {
         if self.is_complete() {
             return;
         }
+        for offer in self.offers(self.free_subjects(), likeness) {
+            self.link(offer.pattern, offer.subject);
+        }
+    }
+
+    /// Gives a free pattern the subject most like it, if that went to a vaguer pattern. This
+    /// happens when the provider has normalised a value, so that its own input does not cover it.
+    pub(super) fn reclaim_similar(&mut self) {
+        if self.is_complete() {
+            return;
+        }
+        let mut served = vec![false; self.patterns.len()];
+        let mut offers = self.offers(0..self.subjects.len(), Likeness::Any);
+        offers.sort_by_key(|offer| (offer.shared, self.pattern_of(offer.subject).is_some()));
+        for Offer {
+            shared: Reverse(shared),
+            subject,
+            pattern,
+            ..
+        } in offers
+        {
+            let holder = self.pattern_of(subject);
+            let is_vaguer = |holder: usize| features(&self.patterns[holder]).len() < shared;
+            if !served[pattern] && holder.is_none_or(is_vaguer) {
+                served[pattern] = true;
+                if holder.is_some() {
+                    self.unlink_subject(subject);
+                    self.link(pattern, subject);
+                }
+            }
+        }
+    }
+
+    /// What the free patterns could have of these subjects, the best first.
+    fn offers(&self, subjects: impl Iterator<Item = usize>, likeness: Likeness) -> Vec<Offer> {
         let mut holders = Vec::new();
-        for subject in self.free_subjects() {
+        for subject in subjects {
             holders.extend(
                 features(&self.subjects[subject])
                     .into_iter()
@@ -42,15 +89,16 @@ impl Pairs<'_> {
             let tallies = votes.chunk_by(|a, b| a == b);
             let enough =
                 tallies.filter(|votes| likeness == Likeness::Any || votes.len() * 2 >= counted);
-            offers.extend(enough.map(|votes| {
-                let rank = self.subjects[votes[0]].rank();
-                (Reverse(votes.len()), position, rank, votes[0], pattern)
+            offers.extend(enough.map(|votes| Offer {
+                shared: Reverse(votes.len()),
+                position,
+                rank: self.subjects[votes[0]].rank(),
+                subject: votes[0],
+                pattern,
             }));
         }
         offers.sort_unstable();
-        for (.., subject, pattern) in offers {
-            self.link(pattern, subject);
-        }
+        offers
     }
 }
 
@@ -94,8 +142,17 @@ fn collect(node: &Node, place: u64, found: &mut Vec<u64>) {
                 collect(element, place, found);
             }
         }
-        // Case and outer white space are what providers normalise most.
-        Form::Text(text) => found.push(hash((place, text.trim().to_lowercase()))),
+        Form::Text(text) => found.push(hash((place, normalised(text)))),
         _ => found.push(hash((place, node.hash))),
+    }
+}
+
+/// Terraform composes accents. Case and outer white space are what providers normalise most.
+fn normalised(text: &str) -> String {
+    let text = text.trim().to_lowercase();
+    if text.is_ascii() {
+        text
+    } else {
+        text.nfc().collect()
     }
 }

@@ -16,6 +16,7 @@ use std::hash::{BuildHasher, Hash};
 use ferrospan_property::Value;
 use foldhash::quality::FixedState;
 
+pub(crate) use set::Repeats;
 pub(crate) use text::escape;
 
 /// The named children of a node, in key order.
@@ -45,7 +46,8 @@ pub(crate) enum Form<'a> {
 #[derive(Clone)]
 pub(crate) struct Node<'a> {
     pub form: Form<'a>,
-    /// Equal for nodes that are the [`same`](Self::same), and for maps that differ only in nulls.
+    /// Equal for nodes that are the [`same`](Self::same), for maps that differ only in nulls, and
+    /// for arrays that differ only in [blank](Self::is_blank) elements.
     pub hash: u64,
     /// The number of known scalars within.
     pub weight: u32,
@@ -53,6 +55,7 @@ pub(crate) struct Node<'a> {
     pub position: usize,
     pub in_set: bool,
     pub secret: bool,
+    /// The program has no say in this member, or has left it to the provider with a blank.
     pub computed_only: bool,
     /// The plan left this unknown, and it was filled in from the inputs.
     pub assumed: bool,
@@ -170,6 +173,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether this is null, or text or a collection that is empty.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.is_zero() && !matches!(self.form, Form::Bool(_) | Form::Number(_))
+    }
+
     pub(crate) fn is_container(&self) -> bool {
         matches!(
             self.form,
@@ -245,7 +253,8 @@ impl<'a> Form<'a> {
             Self::Set(elements, _) => set::hash(elements),
             Self::List(elements) => elements
                 .iter()
-                .fold(9, |sum, child| hash((sum, child.hash))),
+                .map(|child| if child.is_blank() { 0 } else { child.hash })
+                .fold(9, |sum, child| hash((sum, child))),
         }
     }
 }

@@ -38,6 +38,26 @@ impl<'a> Node<'a> {
         };
         items.iter().enumerate().map(read).collect()
     }
+
+    /// Reads an input as the legacy SDK does: a computed member that is blank is its to choose.
+    pub(crate) fn leave_blanks_to_provider(&mut self, shape: &Shape) {
+        match &mut self.form {
+            _ if !self.has_members => {}
+            Form::Object(fields) | Form::Map(fields) => {
+                for (key, child) in fields {
+                    let (child_shape, traits) = shape.child(key);
+                    child.computed_only |= traits.computed && child.is_blank();
+                    child.leave_blanks_to_provider(child_shape);
+                }
+            }
+            Form::List(elements) | Form::Set(elements, _) => {
+                for element in elements {
+                    element.leave_blanks_to_provider(shape.element());
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 fn keyed<'a>(shape: &'a Shape, map: &'a Map) -> Form<'a> {

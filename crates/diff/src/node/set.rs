@@ -4,14 +4,34 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::Node;
 
+/// Finds the repeats among elements that arrive one by one.
+pub(crate) struct Repeats(HashMap<u64, usize>);
+
+impl Repeats {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(HashMap::with_capacity(capacity))
+    }
+
+    /// Which of the `distinct` elements so far this one repeats. If none, it must join their end.
+    pub(crate) fn find(&mut self, distinct: &[Node], element: &Node) -> Option<usize> {
+        let mut key = element.hash;
+        loop {
+            let index = *self.0.entry(key).or_insert(distinct.len());
+            if distinct.get(index)?.same(element) {
+                return Some(index);
+            }
+            key = super::hash((key, index));
+        }
+    }
+}
+
 /// Keeps the first of equal elements. Two unknowns may yet turn out to differ, so both stay.
 pub(super) fn normalise(elements: &mut Vec<Node>) {
-    let mut first_with_hash = HashMap::with_capacity(elements.len());
+    let mut repeats = Repeats::with_capacity(elements.len());
     let mut distinct = 0;
     for index in 0..elements.len() {
         let element = &elements[index];
-        let first = *first_with_hash.entry(element.hash).or_insert(distinct);
-        if first == distinct || element.unsettled || !elements[first].same(element) {
+        if element.unsettled || repeats.find(&elements[..distinct], element).is_none() {
             elements[index].in_set = true;
             elements.swap(distinct, index);
             distinct += 1;
@@ -21,22 +41,30 @@ pub(super) fn normalise(elements: &mut Vec<Node>) {
 }
 
 pub(super) fn hash(elements: &[Node]) -> u64 {
-    let hashes = elements.iter().map(|element| super::hash(element.hash));
+    let hashes = elements
+        .iter()
+        .filter(|element| !element.is_blank())
+        .map(|element| super::hash(element.hash));
     super::hash((10, hashes.fold(0, u64::wrapping_add)))
 }
 
 pub(super) fn same(a: &[Node], b: &[Node]) -> bool {
     if a.len() != b.len() {
-        false
-    } else if a.iter().zip(b).all(|(a, b)| a.hash == b.hash) {
-        a.iter().zip(b).all(|(a, b)| a.same(b))
-    } else {
-        by_hash(a).zip(by_hash(b)).all(|(a, b)| a.same(b))
+        return false;
     }
+    let in_order = a.iter().zip(b).take_while(|(a, b)| a.same(b)).count();
+    let (a, mut b) = (by_hash(&a[in_order..]), by_hash(&b[in_order..]));
+    a.iter().enumerate().all(|(index, a)| {
+        let mut near = b[index..].iter().take_while(|b| b.hash == a.hash);
+        let found = near.position(|b| a.same(b));
+        found
+            .inspect(|ahead| b.swap(index, index + ahead))
+            .is_some()
+    })
 }
 
-fn by_hash<'n, 'a>(elements: &'n [Node<'a>]) -> impl Iterator<Item = &'n Node<'a>> {
-    let mut order: Vec<_> = elements.iter().map(|it| it.hash).zip(0..).collect();
-    order.sort_unstable();
-    order.into_iter().map(|(_, index)| &elements[index])
+fn by_hash<'n, 'a>(elements: &'n [Node<'a>]) -> Vec<&'n Node<'a>> {
+    let mut order: Vec<_> = elements.iter().map(|it| (it.hash, it)).collect();
+    order.sort_unstable_by_key(|(hash, _)| *hash);
+    order.into_iter().map(|(_, element)| element).collect()
 }

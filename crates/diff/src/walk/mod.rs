@@ -46,7 +46,16 @@ impl Finding<'_> {
     /// Its entry. Inside a set element that moved, the engine would compare the inputs of two
     /// different elements. Where that prints a change, the entry names the whole set instead.
     pub(crate) fn entry(&self, old_inputs: &Map, new_inputs: &Map) -> (Path, Entry) {
-        let misleads = |_: &usize| self.path.get(old_inputs) != self.path.get(new_inputs);
+        let misleads = |&set: &usize| {
+            let mut above = Path::root();
+            // The engine prints all of a value that it finds on one side only.
+            let one_sided = self.path.segments().iter().any(|segment| {
+                above.push(segment.clone());
+                let holds = |inputs| above.get(inputs).is_some_and(|value| !value.is_null());
+                above.segments().len() > set && holds(old_inputs) != holds(new_inputs)
+            });
+            one_sided || self.path.get(old_inputs) != self.path.get(new_inputs)
+        };
         let Some(depth) = self.moved_in.filter(misleads) else {
             let (kind, input_diff) = (self.kind, self.site.input_diff());
             return (self.path.clone(), Entry { kind, input_diff });
@@ -235,6 +244,7 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
         match (site.role, planned) {
             (Role::MapValue, None) if prior.is_none() => Status::Flip,
             (Role::Member, _) if legacy_flip => Status::Flip,
+            (Role::Element, _) if legacy_flip && site.kind() == Kind::Update => Status::Flip,
             (_, Some(planned)) if planned.is_pending() && !site.falls_to_default() => {
                 Status::Pending
             }

@@ -56,7 +56,11 @@ impl<'n> Walk<'_, '_, 'n> {
         for index in ranked(&new, kept.free_patterns()) {
             let (planned, new_input) = (&planned[index], new.pattern_for(index));
             let at = index_of(new_input);
-            if new_input.is_none() && self.legacy_type_system && is_blank(planned) {
+            let never_stored = match new.pattern_of(index) {
+                Some(input) => origins[input].is_some() && planned.is_blank(),
+                None => is_empty_block(planned),
+            };
+            if never_stored && self.legacy_type_system {
                 self.steps.push(Step::Index(at));
                 self.record(
                     Site {
@@ -210,6 +214,6 @@ fn deletions<'n>(set: &Site<'n>, view: View, old: &Pairs<'n>, kept: &Pairs<'n>) 
 }
 
 /// The legacy SDK can plan an extra block of nothing but zero values, which it never creates.
-fn is_blank(element: &Node) -> bool {
+fn is_empty_block(element: &Node) -> bool {
     matches!(element.form, Form::Object(_)) && element.form.children().all(Node::is_zero)
 }

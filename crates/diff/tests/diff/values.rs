@@ -429,3 +429,85 @@ fn a_cause_is_named_in_an_element_that_the_engine_can_find() {
             ],
         );
 }
+
+#[test]
+fn an_empty_string_that_the_legacy_sdk_stored_as_null_is_no_edit() {
+    let shape = set_of([("xs", Member::new(Shape::list(Shape::String)))]);
+    plan(
+        &shape,
+        "{'rs': [{'xs': ['a', '']}]}",
+        "{'rs': [{'xs': ['b']}, {'xs': ['a', '']}]}",
+    )
+    .prior("{'rs': [{'xs': ['a', null]}]}")
+    .legacy()
+    .gives(&["rs[0] ADD (in)"], &[]);
+}
+
+#[test]
+fn an_empty_string_that_the_legacy_sdk_dropped_from_a_set_is_no_edit() {
+    let shape = set_of([("xs", Member::new(Shape::set(Shape::String)))]);
+    plan(
+        &shape,
+        "{'rs': [{'xs': ['a', '']}]}",
+        "{'rs': [{'xs': ['b']}, {'xs': ['a', '']}]}",
+    )
+    .prior("{'rs': [{'xs': ['a']}]}")
+    .legacy()
+    .gives(&["rs[0] ADD (in)"], &[]);
+}
+
+#[test]
+fn elements_that_differ_only_in_nulls_and_blanks_stay_distinct() {
+    let shape = with("xs", Shape::set(Shape::list(Shape::String)));
+    let before = "{'xs': [[''], [null]]}";
+    plan(&shape, before, "{'xs': [[null], [''], [null]]}").gives(&[], &[]);
+    plan(&shape, before, "{'xs': [[null]]}").gives(&["xs[0] DELETE (in)"], &[]);
+    plan(&shape, before, "{'xs': [['']]}").gives(&["xs[1] DELETE (in)"], &[]);
+}
+
+#[test]
+fn a_vaguer_input_does_not_take_the_element_of_a_normalised_one() {
+    let shape = set_of([("a", text()), ("b", text()), ("c", text()), ("d", text())]);
+    let (decomposed, composed) = ("{'a': 'x', 'b': 'e\u{301}'}", "{'a': 'x', 'b': '\u{e9}'}");
+    let filled = "{'a': 'x', 'c': 'default', 'd': 'default'}";
+    plan(
+        &shape,
+        &format!("{{'rs': [{decomposed}, {{'a': 'x'}}]}}"),
+        "{'rs': [{'a': 'x'}]}",
+    )
+    .prior(&format!("{{'rs': [{composed}, {filled}]}}"))
+    .planned(&format!("{{'rs': [{filled}]}}"))
+    .gives(
+        &["rs[0] DELETE (in)"],
+        &["rs[0]: removed {a: 'x', b: '\u{e9}'}"],
+    );
+}
+
+#[test]
+fn a_blank_leaves_a_computed_member_to_the_legacy_sdk() {
+    let shape = set_of([("n", text()), ("zone", text().computed())]);
+    let (blank, given) = ("{'zone': ''}", "{'n': 'b', 'zone': 'z'}");
+    plan(
+        &shape,
+        &format!("{{'rs': [{blank}]}}"),
+        &format!("{{'rs': [{given}, {blank}]}}"),
+    )
+    .prior("{'rs': [{'zone': 'chosen'}]}")
+    .planned(&format!("{{'rs': [{{'zone': 'chosen'}}, {given}]}}"))
+    .legacy()
+    .gives(&["rs[0] ADD (in)"], &[]);
+}
+
+#[test]
+fn noise_in_a_moved_element_is_not_shown_below_a_block_that_only_it_has() {
+    let block = Shape::object([("k", text()), ("arn", text().computed_only())]);
+    let shape = set_of([("n", text()), ("block", Member::new(block))]);
+    let with_block = |arn: &str| format!("{{'n': 'b', 'block': {{'k': 'v'{arn}}}}}");
+    let rs = |first: &str, second: &str| format!("{{'rs': [{first}, {second}]}}");
+    let (plain, given) = ("{'n': 'a'}", with_block(""));
+    // The engine would print the whole of `rs[0].block` as added.
+    plan(&shape, &rs(plain, &given), &rs(&given, plain))
+        .prior(&rs(plain, &with_block(", 'arn': 'x'")))
+        .planned(&rs(plain, &with_block(", 'arn': '?'")))
+        .gives(&["rs UPDATE (in)"], &["rs[0].block.arn: 'x' => [unknown]"]);
+}
