@@ -178,6 +178,11 @@ impl<'a> Node<'a> {
         self.is_zero() && !matches!(self.form, Form::Bool(_) | Form::Number(_))
     }
 
+    /// Whether this input is a blank that [leaves](Self::leave_blanks_to_provider) the choice open.
+    pub(crate) fn defers(&self) -> bool {
+        self.computed_only && self.is_blank()
+    }
+
     pub(crate) fn is_container(&self) -> bool {
         matches!(
             self.form,

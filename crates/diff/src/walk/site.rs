@@ -102,7 +102,11 @@ impl<'n> Site<'n> {
 
     /// Whether the program has stopped giving a value here, and the provider's own takes over.
     pub(super) fn falls_to_default(&self) -> bool {
-        self.provider_fills() && present(self.old_input).is_some() && present(self.prior).is_some()
+        let gives = |input| present(input).is_some_and(|input| !input.defers());
+        gives(self.old_input)
+            && !gives(self.new_input)
+            && present(self.prior).is_some()
+            && self.planned.is_some_and(|planned| !planned.is_zero())
     }
 
     /// Whether the plan gives a plain value to a member that the program could have set. In a block

@@ -487,15 +487,26 @@ fn a_vaguer_input_does_not_take_the_element_of_a_normalised_one() {
 fn a_blank_leaves_a_computed_member_to_the_legacy_sdk() {
     let shape = set_of([("n", text()), ("zone", text().computed())]);
     let (blank, given) = ("{'zone': ''}", "{'n': 'b', 'zone': 'z'}");
-    plan(
-        &shape,
-        &format!("{{'rs': [{blank}]}}"),
-        &format!("{{'rs': [{given}, {blank}]}}"),
-    )
-    .prior("{'rs': [{'zone': 'chosen'}]}")
-    .planned(&format!("{{'rs': [{{'zone': 'chosen'}}, {given}]}}"))
-    .legacy()
-    .gives(&["rs[0] ADD (in)"], &[]);
+    for zone in ["chosen", "?"] {
+        plan(
+            &shape,
+            &format!("{{'rs': [{blank}]}}"),
+            &format!("{{'rs': [{given}, {blank}]}}"),
+        )
+        .prior("{'rs': [{'zone': 'chosen'}]}")
+        .planned(&format!("{{'rs': [{{'zone': '{zone}'}}, {given}]}}"))
+        .legacy()
+        .gives(&["rs[0] ADD (in)"], &[]);
+    }
+}
+
+#[test]
+fn a_computed_member_that_the_program_blanks_is_a_change() {
+    let shape = Shape::object([("n", text()), ("zone", text().computed())]);
+    plan(&shape, "{'zone': 'z'}", "{'n': 'b', 'zone': ''}")
+        .planned("{'n': 'b', 'zone': '?'}")
+        .legacy()
+        .gives(&["n ADD", "zone UPDATE"], &["zone: 'z' => [unknown]"]);
 }
 
 #[test]
