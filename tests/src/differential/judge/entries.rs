@@ -94,6 +94,14 @@ fn overlooks_changes(field: &Field) -> bool {
     field.ignore_case || field.hash_by.is_some() || inner.any(overlooks_changes)
 }
 
+fn below<'a>(value: &'a Value, path: &[Segment]) -> &'a Value {
+    path.iter().fold(value, |value, segment| match segment {
+        Segment::Key(key) => &value[key],
+        Segment::Index(index) => &value[index],
+        Segment::Wildcard => &Value::Null,
+    })
+}
+
 /// Follows one entry's path.
 struct Walk<'a> {
     entry: &'a Entry,
@@ -142,7 +150,15 @@ impl Walk<'_> {
     /// An index into a set names the elements that the engine displays there. The old one must be
     /// one that the plan removes, and the new one must be one that it adds.
     fn in_set(&self, set: Sides<'_>, index: usize, rest: &[Segment]) -> bool {
-        let shown = set.descend(set.field.element(), |value| &value[index]);
+        let mut shown = set.descend(set.field.element(), |value| &value[index]);
+        let [old_below, new_below] = [shown.old, shown.new].map(|element| below(element, rest));
+        if contains_unknown(new_below) {
+            return true;
+        }
+        // With no value to display on either side, the index names the element that moved there.
+        if old_below.is_null() && new_below.is_null() && elements(set.old).contains(shown.new) {
+            shown.old = shown.new;
+        }
         // Noise does not count as a change of an element that the program left as it was.
         let is_edited = |input: &Value, others: &Value| {
             let canonical = |element| shown.field.canonical(element);
@@ -186,7 +202,6 @@ impl Walk<'_> {
             )
         };
         match (self.entry.change, rest) {
-            (_, []) if contains_unknown(shown.new) => true,
             (Change::Add, []) => !added.is_empty(),
             (Change::Delete, []) => !removed.is_empty(),
             _ => removed

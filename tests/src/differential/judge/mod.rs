@@ -112,7 +112,10 @@ fn is_complete(
 /// leaves unchanged has nothing to show, so it may go unmarked as long as another is marked.
 fn same_causes(sides: &Sides<'_>, expected: &[Path], actual: &[Path]) -> bool {
     let meet = |a: &Path, b: &Path| {
-        let [a, b] = [a, b].map(|path| without_shifted_indexes(sides.old, sides.new, path));
+        let [a, b] = [a, b].map(|path| {
+            let in_inputs = without_shifted_indexes(sides.old, sides.new, path);
+            without_shifted_indexes(sides.prior, sides.planned, &in_inputs)
+        });
         overlap(&a, &b)
     };
     let is_among = |path: &Path, others: &[Path]| others.iter().any(|other| meet(path, other));

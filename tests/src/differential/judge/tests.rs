@@ -180,3 +180,17 @@ fn noise_in_a_set_is_a_change_only_where_it_alone_forces_replacement() {
     case.1.replace_paths = vec!["rules".parse().unwrap()];
     assert!(holds(Check::Sound, &case, &entries));
 }
+
+#[test]
+fn an_entry_with_nothing_to_display_names_the_element_that_moved_to_its_index() {
+    let mut case = case(Kind::Set, &[1, 2], &[2, 1]);
+    let rules = json!([{"port": 1, "arn": "arn"}, {"port": 2, "arn": "other"}]);
+    case.1.planned = case
+        .0
+        .schema
+        .canonical(&json!({"note": "n", "rules": rules}));
+    let names = |path| holds(Check::Sound, &case, &[(Change::Update, path)]);
+    assert!(names("rules[0].arn"));
+    assert!(!names("rules[1].arn"));
+    assert!(!names("rules[0].port"));
+}

@@ -80,6 +80,7 @@ impl Rules {
             (Value::String(input), Value::String(text)) => {
                 input.to_lowercase().nfc().eq(text.to_lowercase().nfc())
             }
+            (Value::Array(_), Value::Null) if !self.legacy => false,
             (Value::Array(inputs), _) => {
                 let fits =
                     |input: &Value, value: &Value| self.derives_from(field.element(), input, value);
