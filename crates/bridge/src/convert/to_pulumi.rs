@@ -77,29 +77,40 @@ pub(crate) fn untyped_to_pulumi(value: &tf::Value, numbers: Numbers) -> Value {
 
 /// Makes each known value of a sensitive or write-only field a secret, at any depth.
 pub(crate) fn mark_sensitive(fields: &Fields, properties: &mut Map) {
+    edit_sensitive(fields, properties, Value::secret);
+}
+
+/// Leaves only those secrets that [`mark_sensitive`] would not make.
+pub(crate) fn expose_sensitive(fields: &Fields, properties: &mut Map) {
+    edit_sensitive(fields, properties, Value::strip_secrets);
+}
+
+fn edit_sensitive(fields: &Fields, properties: &mut Map, edit: fn(Value) -> Value) {
     for field in fields.iter() {
         match properties.get_mut(&field.name) {
             None | Some(Value::Null | Value::Unknown) => {}
-            Some(value) if field.secret => *value = Value::secret(std::mem::take(value)),
-            Some(value) => mark_inside(&field.shape, value),
+            Some(value) if field.secret => *value = edit(std::mem::take(value)),
+            Some(value) => edit_inside(&field.shape, value, edit),
         }
     }
 }
 
-fn mark_inside(shape: &Shape, value: &mut Value) {
+fn edit_inside(shape: &Shape, value: &mut Value, edit: fn(Value) -> Value) {
     match (shape, value) {
-        (Shape::Object(fields), Value::Object(properties)) => mark_sensitive(fields, properties),
+        (Shape::Object(fields), Value::Object(properties)) => {
+            edit_sensitive(fields, properties, edit)
+        }
         (Shape::Map(shape), Value::Object(entries)) => {
             entries
                 .values_mut()
-                .for_each(|entry| mark_inside(shape, entry));
+                .for_each(|entry| edit_inside(shape, entry, edit));
         }
         (Shape::Array(_, shape) | Shape::Flattened(_, shape), Value::Array(elements)) => {
             elements
                 .iter_mut()
-                .for_each(|element| mark_inside(shape, element));
+                .for_each(|element| edit_inside(shape, element, edit));
         }
-        (Shape::Flattened(_, block), value) => mark_inside(block, value),
+        (Shape::Flattened(_, block), value) => edit_inside(block, value, edit),
         _ => {}
     }
 }

@@ -7,7 +7,7 @@ use super::autoname::NAME;
 use super::drift::{Drift, changed_properties};
 use super::history::{Current, Fingerprint, Replaced};
 use super::{Operation, Outcome};
-use crate::convert::{Numbers, to_pulumi_map, to_pulumi_path};
+use crate::convert::{Numbers, expose_sensitive, mark_sensitive, to_pulumi_map, to_pulumi_path};
 
 const NOTES_VARIABLE: &str = "FERROSPAN_NOTES";
 const TAINTED_NOTE: &str = "Its creation failed part-way, so it is replaced.";
@@ -124,7 +124,7 @@ impl Operation<'_> {
         let is_candidate = |(key, input): &(&String, &ferrospan_property::Value)| {
             input.contains_secret() && request.old_inputs.get(*key) != Some(input)
         };
-        let candidates: Map = request
+        let mut candidates: Map = request
             .inputs
             .iter()
             .filter(is_candidate)
@@ -133,7 +133,11 @@ impl Operation<'_> {
         if candidates.is_empty() {
             return Vec::new();
         }
+        // The schema places its own secrets exactly. Carried from the inputs, they would spread over
+        // a whole element that holds an edit which the provider overlooks.
         let mut outputs = request.old_outputs.clone();
+        mark_sensitive(&self.ty.fields, &mut outputs);
+        expose_sensitive(&self.ty.fields, &mut candidates);
         carry_secrets(&self.ty.diff_shape, &candidates, &mut outputs);
         candidates
             .into_keys()

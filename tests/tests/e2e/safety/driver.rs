@@ -44,13 +44,13 @@ impl Driver {
         Self::in_sandbox(Sandbox::new(), provider, &json!({}))
     }
 
-    /// The framework fixture with one more resource type, as its README describes them.
-    pub(super) fn with_type(name: &str, resource: Value) -> Self {
+    /// A fixture with one more resource type, as its README describes them.
+    pub(super) fn with_type(provider: &'static Tool, name: &str, resource: Value) -> Self {
         let mut sandbox = Sandbox::new();
         let types = json!({ "resources": { name: resource } });
         let file = sandbox.write("types.json", types.to_string());
         sandbox.set_env("FIXTURE_TYPES", file);
-        Self::in_sandbox(sandbox, &tools::FRAMEWORK_FIXTURE, &json!({}))
+        Self::in_sandbox(sandbox, provider, &json!({}))
     }
 
     pub(super) fn in_sandbox(sandbox: Sandbox, provider: &'static Tool, settings: &Value) -> Self {

@@ -48,7 +48,11 @@ fn an_imported_input_that_is_the_id_stays() {
         "bucket": { "mode": "optional_computed", "keep": true },
         "region": { "mode": "optional_computed", "keep": true },
     });
-    let driver = Driver::with_type("bucket", json!({ "fields": fields }));
+    let driver = Driver::with_type(
+        &tools::FRAMEWORK_FIXTURE,
+        "bucket",
+        json!({ "fields": fields }),
+    );
     driver.create("Bucket", json!({ "bucket": "logs", "region": "north" }));
     let imported = driver.import("Bucket", "logs");
     assert_eq!(imported.inputs, json!({ "bucket": "logs" }));

@@ -113,6 +113,7 @@ fn a_repair_that_cannot_leave_the_state_true_fails_and_names_what_it_made() {
         "path": { "mode": "required", "force_new": true },
     });
     let driver = Driver::with_type(
+        &tools::FRAMEWORK_FIXTURE,
         "file",
         json!({ "upsert": true, "handle": "path", "fields": fields }),
     );

@@ -190,3 +190,20 @@ fn an_ephemeral_resource_is_secret_renewed_and_closed() {
     drop(driver.client);
     assert_eq!(driver.fixture.ids("framework_lease"), [""; 0]);
 }
+
+#[test]
+fn an_overlooked_edit_beside_a_sensitive_value_is_no_change() {
+    let secrets = json!({ "type": "map", "of": {}, "sensitive": true });
+    let login = json!({ "user": {}, "host": {}, "keys": secrets });
+    let members =
+        json!({ "name": {}, "login": { "type": "set", "nesting": "block", "fields": login } });
+    let rule = json!({ "type": "set", "nesting": "block", "hash_by": "name", "fields": members });
+    let resource = json!({ "fields": { "rule": rule } });
+    let driver = Driver::with_type(&tools::SDK_FIXTURE, "gate", resource);
+    let rules = |logins: Value| json!({ "rules": [{ "name": "a", "logins": logins }] });
+    let logins = json!([{ "host": "h" }, { "user": "u", "keys": {} }]);
+    let created = driver.create("Gate", rules(logins));
+    // The set's hash covers only `name`, so the provider sees no edit.
+    let edited = rules(json!([{ "host": "h", "keys": { "k": "v" } }, { "user": "v", "keys": {} }]));
+    assert_eq!(driver.diff(&created, &edited).unwrap(), [""; 0]);
+}
