@@ -170,7 +170,7 @@ impl<'a> Change<'a> {
             .map(|map| (!std::ptr::eq(map, self.prior)).then(|| read(map)));
         if self.legacy_type_system {
             for input in old_input.iter_mut().chain([&mut new_input]) {
-                input.leave_blanks_to_provider(self.shape);
+                input.defer_blanks();
             }
         }
         let settler = Settler {

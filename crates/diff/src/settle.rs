@@ -50,7 +50,7 @@ impl Settler {
     fn fields<'a>(&self, shape: &'a Shape, planned: &mut Fields<'a>, input: Option<&Node<'a>>) {
         for (key, child) in planned.iter_mut() {
             let given = input.and_then(|input| input.field(key));
-            match given.filter(|given| !given.defers()) {
+            match given.filter(|given| !given.defers) {
                 None if !child.unknown => {}
                 None if shape.is_object() && child.is_unknown() => {
                     *child = child.with_form(Form::Pending)

@@ -19,9 +19,7 @@ impl<'a> Mask<'a> {
     pub(super) fn of(pattern: &Node<'a>) -> Self {
         match &pattern.form {
             Form::Object(fields) => {
-                let fixed = fields
-                    .iter()
-                    .filter(|(_, child)| !child.computed_only && !child.is_pending());
+                let fixed = fields.iter().filter(|(_, child)| !child.is_open());
                 Self::Members(fixed.map(|(key, child)| (*key, Self::of(child))).collect())
             }
             form if pattern.has_members => Self::Each(Box::new(Self::shared_by(form.children()))),

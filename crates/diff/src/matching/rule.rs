@@ -3,7 +3,7 @@
 use super::Pairs;
 use crate::node::{Form, Node, join, present, same};
 
-/// The differences that are overlooked. Computed-only and pending members always are.
+/// The differences that are overlooked. [Open](Node::is_open) members always are.
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {
     /// The pattern is an input. A member that it leaves unset matches anything, since the legacy
@@ -72,7 +72,7 @@ impl Rule {
 
     fn covers_member(self, pattern: Option<&Node>, subject: Option<&Node>) -> bool {
         match (pattern, subject) {
-            (Some(pattern), _) if pattern.computed_only || pattern.is_pending() => true,
+            (Some(pattern), _) if pattern.is_open() => true,
             (Some(pattern), Some(subject)) => self.covers(pattern, subject),
             (None, Some(subject)) if self.input || subject.computed_only => true,
             (only, other) => only

@@ -131,7 +131,7 @@ fn features(element: &Node) -> Vec<u64> {
 
 fn collect(node: &Node, place: u64, found: &mut Vec<u64>) {
     match &node.form {
-        _ if node.computed_only || node.is_pending() || node.is_zero() => {}
+        _ if node.is_open() || node.is_zero() => {}
         Form::Object(fields) | Form::Map(fields) => {
             for (key, child) in fields {
                 collect(child, hash((place, key)), found);

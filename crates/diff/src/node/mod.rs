@@ -55,8 +55,9 @@ pub(crate) struct Node<'a> {
     pub position: usize,
     pub in_set: bool,
     pub secret: bool,
-    /// The program has no say in this member, or has left it to the provider with a blank.
     pub computed_only: bool,
+    /// This member of an input is a blank that leaves the value to the provider.
+    pub defers: bool,
     /// The plan left this unknown, and it was filled in from the inputs.
     pub assumed: bool,
     /// Something within is unknown.
@@ -99,6 +100,7 @@ impl<'a> Node<'a> {
             in_set: false,
             secret: false,
             computed_only: false,
+            defers: false,
             assumed: false,
             unknown,
             unsettled,
@@ -178,9 +180,9 @@ impl<'a> Node<'a> {
         self.is_zero() && !matches!(self.form, Form::Bool(_) | Form::Number(_))
     }
 
-    /// Whether this input is a blank that [leaves](Self::leave_blanks_to_provider) the choice open.
-    pub(crate) fn defers(&self) -> bool {
-        self.computed_only && self.is_blank()
+    /// Whether this member is the provider's to choose, and so says nothing of which object it is in.
+    pub(crate) fn is_open(&self) -> bool {
+        self.computed_only || self.defers || self.is_pending()
     }
 
     pub(crate) fn is_container(&self) -> bool {

@@ -39,21 +39,20 @@ impl<'a> Node<'a> {
         items.iter().enumerate().map(read).collect()
     }
 
-    /// Reads an input as the legacy SDK does: a computed member that is blank is its to choose.
-    pub(crate) fn leave_blanks_to_provider(&mut self, shape: &Shape) {
+    /// Reads an input as the legacy SDK does, which takes a blank member for an unset one. Its
+    /// schemas do not always say which members it then fills in.
+    pub(crate) fn defer_blanks(&mut self) {
+        let is_object = matches!(self.form, Form::Object(_));
         match &mut self.form {
             _ if !self.has_members => {}
             Form::Object(fields) | Form::Map(fields) => {
-                for (key, child) in fields {
-                    let (child_shape, traits) = shape.child(key);
-                    child.computed_only |= traits.computed && child.is_blank();
-                    child.leave_blanks_to_provider(child_shape);
+                for (_, child) in fields {
+                    child.defers = is_object && child.is_blank();
+                    child.defer_blanks();
                 }
             }
             Form::List(elements) | Form::Set(elements, _) => {
-                for element in elements {
-                    element.leave_blanks_to_provider(shape.element());
-                }
+                elements.iter_mut().for_each(Self::defer_blanks);
             }
             _ => {}
         }

@@ -83,7 +83,14 @@ impl<'n> Walk<'_, '_, 'n> {
             if super::unchanged(Some(&prior[before]), Some(element)) {
                 continue;
             }
-            let (old_input, new_input) = (old.pattern_for(before), new.pattern_for(after));
+            // A custom hash can make one element of several inputs. Any of them stands for it.
+            let origin = new.pattern_of(after).and_then(|input| origins[input]);
+            let merged = origin
+                .filter(|&input| old.subject_of(input).is_none())
+                .map(|input| &old.patterns[input])
+                .filter(|input| Rule::INPUT.covers(input, &prior[before]));
+            let (old_input, new_input) =
+                (merged.or(old.pattern_for(before)), new.pattern_for(after));
             let at = index_of(new_input);
             let in_place =
                 old_input.is_some_and(|input| input.position == at) && !edits.contains_key(&at);

@@ -102,7 +102,7 @@ impl<'n> Site<'n> {
 
     /// Whether the program has stopped giving a value here, and the provider's own takes over.
     pub(super) fn falls_to_default(&self) -> bool {
-        let gives = |input| present(input).is_some_and(|input| !input.defers());
+        let gives = |input| present(input).is_some_and(|input| !input.defers);
         gives(self.old_input)
             && !gives(self.new_input)
             && present(self.prior).is_some()

@@ -484,8 +484,8 @@ fn a_vaguer_input_does_not_take_the_element_of_a_normalised_one() {
 }
 
 #[test]
-fn a_blank_leaves_a_computed_member_to_the_legacy_sdk() {
-    let shape = set_of([("n", text()), ("zone", text().computed())]);
+fn a_blank_leaves_a_member_to_the_legacy_sdk() {
+    let shape = set_of([("n", text()), ("zone", text())]);
     let (blank, given) = ("{'zone': ''}", "{'n': 'b', 'zone': 'z'}");
     for zone in ["chosen", "?"] {
         plan(
@@ -521,4 +521,27 @@ fn noise_in_a_moved_element_is_not_shown_below_a_block_that_only_it_has() {
         .prior(&rs(plain, &with_block(", 'arn': 'x'")))
         .planned(&rs(plain, &with_block(", 'arn': '?'")))
         .gives(&["rs UPDATE (in)"], &["rs[0].block.arn: 'x' => [unknown]"]);
+}
+
+#[test]
+fn reordering_inputs_that_a_custom_hash_merges_is_no_edit() {
+    let shape = Shape::object([
+        ("n", text()),
+        (
+            "rs",
+            Member::new(Shape::set(Shape::object([
+                ("a", number()),
+                ("b", number()),
+            ]))),
+        ),
+    ]);
+    plan(
+        &shape,
+        "{'rs': [{'a': 0}, {'b': 0}]}",
+        "{'n': 'x', 'rs': [{'b': 0}, {'a': 0}]}",
+    )
+    .prior("{'rs': [{'a': 0, 'b': 0}]}")
+    .planned("{'n': 'x', 'rs': [{'b': 0}]}")
+    .legacy()
+    .gives(&["n ADD"], &[]);
 }
