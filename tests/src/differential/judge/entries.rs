@@ -21,6 +21,10 @@ pub(super) struct Sides<'a> {
 impl<'a> Sides<'a> {
     /// Whether an entry names something that the plan changes. `causes` force its replacement.
     pub(super) fn justify(self, entry: &Entry, causes: &[Path], rules: Rules) -> bool {
+        // OpenTofu finds its causes in a first plan, and the one that it displays may hide them.
+        if causes.contains(&entry.path) {
+            return true;
+        }
         // When noise is all that there is to show, of the plan or of a cause, showing it is right.
         let is_noise = |at: Self| rules.is_untouched(at.field, at.prior, at.planned);
         let above = causes.iter().filter(|cause| cause.contains(&entry.path));
@@ -147,18 +151,25 @@ impl Walk<'_> {
         }
     }
 
-    /// An index into a set names the elements that the engine displays there. The old one must be
-    /// one that the plan removes, and the new one must be one that it adds.
+    /// An index into a set names the elements that the engine displays there.
     fn in_set(&self, set: Sides<'_>, index: usize, rest: &[Segment]) -> bool {
-        let mut shown = set.descend(set.field.element(), |value| &value[index]);
+        let shown = set.descend(set.field.element(), |value| &value[index]);
         let [old_below, new_below] = [shown.old, shown.new].map(|element| below(element, rest));
-        if contains_unknown(new_below) {
-            return true;
-        }
-        // With no value to display on either side, the index names the element that moved there.
-        if old_below.is_null() && new_below.is_null() && elements(set.old).contains(shown.new) {
-            shown.old = shown.new;
-        }
+        // With no value to display on either side, the index may name the element that moved there.
+        let may_have_moved =
+            old_below.is_null() && new_below.is_null() && elements(set.old).contains(shown.new);
+        let moved = Sides {
+            old: shown.new,
+            ..shown
+        };
+        contains_unknown(new_below)
+            || self.in_element(set, shown, rest)
+            || may_have_moved && self.in_element(set, moved, rest)
+    }
+
+    /// The old element that is `shown` must be one that the plan removes, and the new one must be
+    /// one that it adds.
+    fn in_element(&self, set: Sides<'_>, shown: Sides<'_>, rest: &[Segment]) -> bool {
         // Noise does not count as a change of an element that the program left as it was.
         let is_edited = |input: &Value, others: &Value| {
             let canonical = |element| shown.field.canonical(element);
