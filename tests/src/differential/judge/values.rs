@@ -42,7 +42,7 @@ impl Rules {
     /// The elements of a set's `values` that the provider may have made of one of its `inputs`.
     ///
     /// If none fits, because the provider rewrote the input or there is none, the candidates are
-    /// those that no input accounts for.
+    /// those that no input must account for. An input that fits several made only one of them.
     pub(super) fn made_of<'a>(
         self,
         set: &Field,
@@ -56,14 +56,18 @@ impl Rules {
             Some(key) => self.derives_from(&element.fields[key], &input[key], &value[key]),
             None => self.derives_from(element, input, value),
         };
-        let values = elements(values).iter();
-        if values.clone().any(|value| fits(input, value)) {
-            values.filter(|value| fits(input, value)).collect()
-        } else {
-            values
-                .filter(|value| !elements(inputs).iter().any(|other| fits(other, value)))
-                .collect()
+        let values = elements(values);
+        let fitting = |input| -> Vec<_> { values.iter().filter(|it| fits(input, it)).collect() };
+        let own = fitting(input);
+        if !own.is_empty() {
+            return own;
         }
+        let is_taken = |value| {
+            elements(inputs)
+                .iter()
+                .any(|other| fitting(other) == [value])
+        };
+        values.iter().filter(|&value| !is_taken(value)).collect()
     }
 
     /// Whether `value` could be what a provider made of `input`: it has all that the input sets.
