@@ -50,8 +50,9 @@ impl<'n> Pairs<'n> {
     pub(crate) fn of_inputs(inputs: &'n [Node<'n>], values: &'n [Node<'n>]) -> Self {
         let mut pairs = Self::new(inputs, values);
         pairs.link_covering(Rule::INPUT);
-        pairs.reclaim_similar();
-        pairs.link_covering(Rule::INPUT);
+        if pairs.reclaim_similar() {
+            pairs.link_covering(Rule::INPUT);
+        }
         pairs.link_similar(Likeness::Any);
         pairs
     }

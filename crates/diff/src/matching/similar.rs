@@ -43,10 +43,12 @@ impl Pairs<'_> {
 
     /// Gives a free pattern the subject most like it, if that went to a vaguer pattern. This
     /// happens when the provider has normalised a value, so that its own input does not cover it.
-    pub(super) fn reclaim_similar(&mut self) {
+    /// Returns whether any pattern lost its subject.
+    pub(super) fn reclaim_similar(&mut self) -> bool {
         if self.is_complete() {
-            return;
+            return false;
         }
+        let mut reclaimed = false;
         let mut served = vec![false; self.patterns.len()];
         let mut offers = self.offers(0..self.subjects.len(), Likeness::Any);
         offers.sort_by_key(|offer| (offer.shared, self.pattern_of(offer.subject).is_some()));
@@ -64,9 +66,11 @@ impl Pairs<'_> {
                 if holder.is_some() {
                     self.unlink_subject(subject);
                     self.link(pattern, subject);
+                    reclaimed = true;
                 }
             }
         }
+        reclaimed
     }
 
     /// What the free patterns could have of these subjects, the best first.

@@ -255,7 +255,11 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
 
     fn record(&mut self, mut site: Site<'n>, mut status: Status) {
         let edited = !same(site.old_input, site.new_input);
-        if site.view == View::Either && edited && site.prints_no_change() {
+        let outputs_mislead = match edited {
+            true => site.prints_no_change(),
+            false => site.prints_a_false_removal() && !self.refreshing,
+        };
+        if site.view == View::Either && outputs_mislead {
             site.view = View::Inputs;
         }
         if site.view == View::Neither || site.prints_no_change() {

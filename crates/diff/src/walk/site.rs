@@ -2,7 +2,7 @@
 
 use crate::Kind;
 use crate::matching::Rule;
-use crate::node::{Node, present, same};
+use crate::node::{Form, Node, present, same};
 
 pub(crate) type Slot<'n> = Option<&'n Node<'n>>;
 
@@ -150,6 +150,16 @@ impl<'n> Site<'n> {
         self.kind() == Kind::Update
             && self.shown_old().is_some_and(plain)
             && same(self.shown_old(), self.new_input)
+    }
+
+    /// Whether an update here would print as a removal, since the engine takes an empty input for none.
+    pub(super) fn prints_a_false_removal(&self) -> bool {
+        let is_empty = |input: &Node| {
+            input.is_blank() || matches!(&input.form, Form::Object(it) if it.is_empty())
+        };
+        self.kind() == Kind::Update
+            && present(self.new_input).is_some_and(is_empty)
+            && self.planned.is_some_and(|planned| !planned.is_zero())
     }
 
     /// Whether what the engine prints for an entry here is what the plan does.

@@ -545,3 +545,13 @@ fn reordering_inputs_that_a_custom_hash_merges_is_no_edit() {
     .legacy()
     .gives(&["n ADD"], &[]);
 }
+
+#[test]
+fn an_empty_secret_block_that_the_provider_fills_never_prints_as_removed() {
+    let block = Shape::object([("arn", text().computed_only())]);
+    let shape = Shape::object([("block", Member::new(block).secret())]);
+    plan(&shape, "{'block': {}}", "{'block': {}}")
+        .prior("{'block': {'arn': 'x'}}")
+        .planned("{'block': {'arn': '?'}}")
+        .gives(&["block UPDATE (in)"], &[]);
+}
