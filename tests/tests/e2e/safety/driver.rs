@@ -1,9 +1,7 @@
 //! One resource's calls over gRPC, for the promises to which the CLI would add only time.
 
 use ferrospan_proto::pulumirpc as rpc;
-use ferrospan_tests::{
-    Client, Fixture, Package, Plugin, Sandbox, Tool, from_struct, to_struct, tools,
-};
+use ferrospan_tests::{Client, Fixture, Package, Plugin, Sandbox, Tool, from_struct, to_struct};
 use prost_types::Struct;
 use serde_json::{Value, json};
 use tonic::Status;
