@@ -1,5 +1,7 @@
 //! What makes an array a set.
 
+use std::ptr;
+
 use foldhash::{HashMap, HashMapExt};
 
 use super::Node;
@@ -53,10 +55,13 @@ pub(super) fn same(a: &[Node], b: &[Node]) -> bool {
         return false;
     }
     let in_order = a.iter().zip(b).take_while(|(a, b)| a.same(b)).count();
-    let (a, mut b) = (by_hash(&a[in_order..]), by_hash(&b[in_order..]));
+    let (a, b) = (&a[in_order..], &b[in_order..]);
+    // The first two differ. To compare them again would double the work at each level of nesting.
+    let differ = |x, y| ptr::eq(x, &a[0]) && ptr::eq(y, &b[0]);
+    let (a, mut b) = (by_hash(a), by_hash(b));
     a.iter().enumerate().all(|(index, a)| {
         let mut near = b[index..].iter().take_while(|b| b.hash == a.hash);
-        let found = near.position(|b| a.same(b));
+        let found = near.position(|b| !differ(*a, *b) && a.same(b));
         found
             .inspect(|ahead| b.swap(index, index + ahead))
             .is_some()

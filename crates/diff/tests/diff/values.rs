@@ -555,3 +555,21 @@ fn an_empty_secret_block_that_the_provider_fills_never_prints_as_removed() {
         .planned("{'block': {'arn': '?'}}")
         .gives(&["block UPDATE (in)"], &[]);
 }
+
+#[test]
+fn a_blank_is_found_at_the_bottom_of_deeply_nested_sets() {
+    const DEPTH: usize = 40;
+    let shape = with(
+        "xs",
+        (0..DEPTH).fold(Shape::String, |shape, _| Shape::set(shape)),
+    );
+    let nested = |items| {
+        format!(
+            "{{'xs': {}{items}{}}}",
+            "[".repeat(DEPTH),
+            "]".repeat(DEPTH)
+        )
+    };
+    let added = format!("xs{}[1] ADD (in)", "[0]".repeat(DEPTH - 1));
+    plan(&shape, &nested("'a'"), &nested("'a', ''")).gives(&[&added], &[]);
+}
