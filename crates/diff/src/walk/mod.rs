@@ -47,14 +47,14 @@ impl Finding<'_> {
     /// different elements. Where that prints a change, the entry names the whole set instead.
     pub(crate) fn entry(&self, old_inputs: &Map, new_inputs: &Map) -> (Path, Entry) {
         let misleads = |&set: &usize| {
-            let mut above = Path::root();
             // The engine prints all of a value that it finds on one side only.
-            let one_sided = self.path.segments().iter().any(|segment| {
-                above.push(segment.clone());
+            let is_one_sided = |depth| {
+                let above = self.prefix(depth);
                 let holds = |inputs| above.get(inputs).is_some_and(|value| !value.is_null());
-                above.segments().len() > set && holds(old_inputs) != holds(new_inputs)
-            });
-            one_sided || self.path.get(old_inputs) != self.path.get(new_inputs)
+                holds(old_inputs) != holds(new_inputs)
+            };
+            (set + 1..=self.path.segments().len()).any(is_one_sided)
+                || self.path.get(old_inputs) != self.path.get(new_inputs)
         };
         let Some(depth) = self.moved_in.filter(misleads) else {
             let (kind, input_diff) = (self.kind, self.site.input_diff());
@@ -64,8 +64,11 @@ impl Finding<'_> {
             true => Kind::Update.replacing(),
             false => Kind::Update,
         };
-        let set = self.path.segments()[..depth].iter().cloned().collect();
-        (set, Entry::in_inputs(kind))
+        (self.prefix(depth), Entry::in_inputs(kind))
+    }
+
+    fn prefix(&self, depth: usize) -> Path {
+        self.path.segments()[..depth].iter().cloned().collect()
     }
 
     /// Orders findings from the most telling to the least. Among noise, a path that the engine can

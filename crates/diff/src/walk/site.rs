@@ -95,9 +95,13 @@ impl<'n> Site<'n> {
         }
     }
 
+    fn plans_a_value(&self) -> bool {
+        self.planned.is_some_and(|planned| !planned.is_zero())
+    }
+
     /// Whether the plan keeps a value here that the program does not give.
     fn provider_fills(&self) -> bool {
-        present(self.new_input).is_none() && self.planned.is_some_and(|planned| !planned.is_zero())
+        present(self.new_input).is_none() && self.plans_a_value()
     }
 
     /// Whether the program has stopped giving a value here, and the provider's own takes over.
@@ -106,7 +110,7 @@ impl<'n> Site<'n> {
         gives(self.old_input)
             && !gives(self.new_input)
             && present(self.prior).is_some()
-            && self.planned.is_some_and(|planned| !planned.is_zero())
+            && self.plans_a_value()
     }
 
     /// Whether the plan gives a plain value to a member that the program could have set. In a block
@@ -159,7 +163,7 @@ impl<'n> Site<'n> {
         };
         self.kind() == Kind::Update
             && present(self.new_input).is_some_and(is_empty)
-            && self.planned.is_some_and(|planned| !planned.is_zero())
+            && self.plans_a_value()
     }
 
     /// Whether what the engine prints for an entry here is what the plan does.

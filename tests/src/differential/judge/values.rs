@@ -62,11 +62,8 @@ impl Rules {
         if !own.is_empty() {
             return own;
         }
-        let is_taken = |value| {
-            elements(inputs)
-                .iter()
-                .any(|other| fitting(other) == [value])
-        };
+        let claims: Vec<_> = elements(inputs).iter().map(fitting).collect();
+        let is_taken = |value| claims.iter().any(|claim| *claim == [value]);
         values.iter().filter(|&value| !is_taken(value)).collect()
     }
 
