@@ -1,4 +1,4 @@
-# Builds the plugin's archive for each platform. docs/releasing.md says what to do with them.
+# Builds the plugin's archive for each platform. docs/contributing/releasing.md says what to do with them.
 name: Archives
 
 on:

@@ -1,5 +1,7 @@
 //! Pulumi's values as JSON, which is how tests write and inspect them.
 
+use std::collections::BTreeSet;
+
 use prost_types::value::Kind;
 use prost_types::{ListValue, Struct};
 use serde::de::DeserializeOwned;
@@ -16,6 +18,11 @@ pub fn is_secret(value: &Value) -> bool {
     value[SIGNATURE_KEY] == SECRET_SIGNATURE
 }
 
+/// `value` as a secret, in the form that gRPC has.
+pub(crate) fn secret(value: Value) -> Value {
+    json!({ SIGNATURE_KEY: SECRET_SIGNATURE, "value": value })
+}
+
 /// `value`, from exported state or from gRPC, with the secrets in it opened.
 pub fn reveal(value: &Value) -> Value {
     match value {
@@ -29,6 +36,45 @@ pub fn reveal(value: &Value) -> Value {
             .map(|(key, value)| (key.clone(), reveal(value)))
             .collect(),
         _ => value.clone(),
+    }
+}
+
+/// Each place at which two values differ, as `path: left -> right`. A missing member is null.
+pub fn differences(left: &Value, right: &Value) -> Vec<String> {
+    fn search(path: &str, left: &Value, right: &Value) -> Vec<String> {
+        match (left, right) {
+            _ if left == right => Vec::new(),
+            (Value::Object(ours), Value::Object(theirs)) => {
+                BTreeSet::from_iter(ours.keys().chain(theirs.keys()))
+                    .into_iter()
+                    .flat_map(|key| search(&format!("{path}/{key}"), &left[key], &right[key]))
+                    .collect()
+            }
+            (Value::Array(ours), Value::Array(theirs)) => (0..ours.len().max(theirs.len()))
+                .flat_map(|index| search(&format!("{path}/{index}"), &left[index], &right[index]))
+                .collect(),
+            _ => vec![format!(
+                "{}: {left} -> {right}",
+                path.trim_start_matches('/')
+            )],
+        }
+    }
+    search("", left, right)
+}
+
+/// `value` without the members that have these `names`, at any depth.
+pub fn without_members(value: Value, names: &[&str]) -> Value {
+    match value {
+        Value::Array(items) => items
+            .into_iter()
+            .map(|item| without_members(item, names))
+            .collect(),
+        Value::Object(members) => members
+            .into_iter()
+            .filter(|(key, _)| !names.contains(&key.as_str()))
+            .map(|(key, member)| (key, without_members(member, names)))
+            .collect(),
+        _ => value,
     }
 }
 

@@ -15,10 +15,12 @@
     reason = "a panic is how a harness fails its test"
 )]
 
+mod daemon;
 pub mod differential;
 mod fixture;
 mod grpc;
 mod json;
+mod kubernetes;
 mod moto;
 mod plugin;
 mod postgres;
@@ -28,12 +30,18 @@ pub mod registry;
 mod run;
 mod sandbox;
 mod state;
+mod terraform_folder;
+mod tofu;
+mod vault;
 
 pub use xtask::tools::{self, Tool};
 
 pub use self::fixture::Fixture;
 pub use self::grpc::{Client, Package};
-pub use self::json::{UNKNOWN, from_struct, is_secret, reveal, to_struct};
+pub use self::json::{
+    UNKNOWN, differences, from_struct, is_secret, reveal, to_struct, without_members,
+};
+pub use self::kubernetes::Kubernetes;
 pub use self::moto::Moto;
 pub use self::plugin::Plugin;
 pub use self::postgres::Postgres;
@@ -42,6 +50,9 @@ pub use self::project::Project;
 pub use self::run::{Diagnostic, Op, Run, Step};
 pub use self::sandbox::Sandbox;
 pub use self::state::{Resource, State};
+pub use self::terraform_folder::TerraformFolder;
+pub use self::tofu::Tofu;
+pub use self::vault::Vault;
 
 /// Whether this is `cargo xtask conformance`, where a test runs its whole matrix and not a sample.
 pub fn is_conformance_run() -> bool {

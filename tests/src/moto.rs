@@ -58,7 +58,7 @@ impl Moto {
             "skipRequestingAccountId": true,
             "skipRegionValidation": true,
             "s3UsePathStyle": true,
-            "maxRetries": 1,
+            "maxRetries": 3,
         })
     }
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import boto3  # type: ignore[import-not-found]
 from botocore.exceptions import ClientError  # type: ignore[import-not-found]
+from moto.ec2.models.nat_gateways import NatGateway  # type: ignore[import-not-found]
 from moto.server import ThreadedMotoServer  # type: ignore[import-not-found]
 
 
@@ -29,6 +30,8 @@ def client(url: str, service: str) -> Any:
 def main() -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
     logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
+    # AWS reports this and moto does not. Without it the provider reads no gateway's subnet.
+    NatGateway.availability_mode = "zonal"
     server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
     server.start()
     url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"

@@ -1,6 +1,5 @@
 //! A real PostgreSQL server on loopback.
 
-use std::net::TcpListener;
 use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -12,6 +11,7 @@ use fs_err as fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::daemon::free_ports;
 use crate::{Running, tools};
 
 const USER: &str = "admin";
@@ -48,11 +48,7 @@ impl Postgres {
         .wait()
         .succeeded();
 
-        let port = TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-            .port();
+        let [port] = free_ports();
         let server = command(folder.path(), "postgres")
             .args(["-F", "-h", "127.0.0.1", "-p", &port.to_string(), "-k"])
             .arg(folder.path())

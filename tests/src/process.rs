@@ -12,7 +12,7 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::Run;
 
 /// A command that takes this long has hung, even on a loaded machine.
-const PATIENCE: Duration = Duration::from_secs(600);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(600);
 
 /// A command that has been started. Dropping it kills the command.
 pub struct Running {

@@ -26,7 +26,7 @@ pub struct Project {
 impl Project {
     /// A project with [`Plugin::under_test`] installed.
     pub fn new() -> Self {
-        Self::with(Plugin::under_test())
+        Self::on(&tools::PULUMI)
     }
 
     /// A project with `plugin` installed.
@@ -36,11 +36,22 @@ impl Project {
         project
     }
 
+    /// [`new`](Self::new), on another release of the Pulumi CLI.
+    pub fn on(cli: &Tool) -> Self {
+        let mut project = Self::bare(cli);
+        project.switch_to(Plugin::under_test());
+        project
+    }
+
     /// A project whose Pulumi home has no plugin yet.
     pub fn without_plugin() -> Self {
+        Self::bare(&tools::PULUMI)
+    }
+
+    fn bare(cli: &Tool) -> Self {
         let mut sandbox = Sandbox::new();
         install_yaml_host(&sandbox.path("pulumi")).unwrap();
-        sandbox.prepend_path(&tools::PULUMI.bin().unwrap());
+        sandbox.prepend_path(&cli.bin().unwrap());
         sandbox.write("project/Pulumi.yaml", "name: app\nruntime: yaml\n");
         let project = Self {
             sandbox,
@@ -88,6 +99,31 @@ impl Project {
         self.set_env("PYTHONPATH", "site");
     }
 
+    /// Makes this a Python project, under a real language host, with an SDK for each of its packages.
+    #[track_caller]
+    pub fn switch_to_python(&mut self, packages: &[&[&str]]) {
+        for parameters in packages {
+            self.package("add", parameters).succeeded();
+            let schema = self.package("get-schema", parameters).succeeded().stdout;
+            self.add_python_sdk(&schema);
+        }
+        self.set_env("PULUMI_PYTHON_CMD", tools::PYTHON.path().unwrap());
+        self.link(
+            "pulumi/plugins/language-python-v3.125.0/pulumi-language-python",
+            &tools::PYTHON_HOST.path().unwrap(),
+        );
+        let file = fs::read_to_string(self.path("project/Pulumi.yaml")).unwrap();
+        self.write(
+            "project/Pulumi.yaml",
+            file.replace("runtime: yaml", "runtime: python"),
+        );
+    }
+
+    /// Runs the `ferrospan` command in the project, whether it succeeds or not.
+    pub fn ferrospan(&self, args: &[&str]) -> Run {
+        self.run(Plugin::Ferrospan.executable(), args)
+    }
+
     /// Runs a program of `tests/programs/python`, whether it succeeds or not.
     pub fn python(&self, program: &str, args: &[&str]) -> Run {
         let program = workspace_root().join("tests/programs/python").join(program);
@@ -125,7 +161,7 @@ impl Project {
 
     /// Replaces the stack's configuration with `settings` for the default provider of `package`.
     ///
-    /// They are not secrets; for one of those, run `pulumi config set --secret` afterwards.
+    /// They are not secrets; for one of those, call [`set_secret`](Self::set_secret) afterwards.
     pub fn configure(&self, package: &str, settings: &Value) {
         let settings = settings.as_object().expect("settings are an object").iter();
         let config: Map<_, _> = settings
@@ -138,6 +174,13 @@ impl Project {
             .find(|line| line.starts_with("encryptionsalt:"))
             .unwrap();
         self.write(file, format!("{salt}\nconfig: {}\n", json!(config)));
+    }
+
+    /// `pulumi config set --secret`.
+    #[track_caller]
+    pub fn set_secret(&self, key: &str, value: &str) {
+        self.pulumi(&["config", "set", "--secret", key, value])
+            .succeeded();
     }
 
     /// `pulumi preview --diff`.
@@ -178,6 +221,18 @@ impl Project {
 
     /// [`import`](Self::import), whether it succeeds or not.
     pub fn try_import(&self, resources: &[(&str, &str, &str)]) -> Run {
+        self.import_with(resources, "--generate-code=false")
+    }
+
+    /// [`import`](Self::import), which also returns the YAML program that Pulumi generates.
+    #[track_caller]
+    pub fn import_code(&self, resources: &[(&str, &str, &str)]) -> (Run, String) {
+        let run = self.import_with(resources, "--out=imported").succeeded();
+        let code = fs::read_to_string(self.path("project/imported")).unwrap();
+        (run, code)
+    }
+
+    fn import_with(&self, resources: &[(&str, &str, &str)], flag: &str) -> Run {
         let entry = |(token, name, id): &(&str, &str, &str)| {
             let mut entry = self.import_source(token.split(':').next().unwrap());
             (entry["type"], entry["name"], entry["id"]) = (json!(token), json!(name), json!(id));
@@ -193,12 +248,12 @@ impl Project {
             "--file=import.json",
             "--skip-preview",
             "--protect=false",
-            "--generate-code=false",
+            flag,
         ])
     }
 
     /// What tells `pulumi import` the plugin of an added package; it does not read the project.
-    fn import_source(&self, package: &str) -> Value {
+    pub fn import_source(&self, package: &str) -> Value {
         let mut files = fs::read_dir(self.path("project/sdks").join(package)).unwrap();
         let declaration = fs::read_to_string(files.next().unwrap().unwrap().path()).unwrap();
         let field = |prefix: &str| {

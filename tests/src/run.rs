@@ -23,6 +23,8 @@ pub struct Run {
     pub steps: Vec<Step>,
     /// What the engine and its plugins told the user.
     pub diagnostics: Vec<Diagnostic>,
+    /// The debug messages that the engine was sent, whether it showed them or not.
+    pub debug: Vec<Diagnostic>,
 }
 
 /// What the engine does to a resource.
@@ -69,7 +71,7 @@ pub struct Step {
 /// A message for the user.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Diagnostic {
-    /// `error`, `warning`, `info` or `info#err`.
+    /// `error`, `warning`, `info`, `info#err` or `debug`.
     pub severity: String,
     /// The resource that it is about, or nothing.
     #[serde(default)]
@@ -93,6 +95,7 @@ impl Run {
             stderr,
             steps: Vec::new(),
             diagnostics: Vec::new(),
+            debug: Vec::new(),
         };
         // A killed command can leave half a line.
         for line in events
@@ -116,12 +119,12 @@ impl Run {
                 Some(step) => *step = ended,
                 None => self.steps.push(ended),
             }
-        } else if let Some(diagnostic) = event
-            .get("diagnosticEvent")
-            .filter(|it| it["severity"] != "debug")
-        {
-            self.diagnostics
-                .push(Diagnostic::deserialize(diagnostic).unwrap());
+        } else if let Some(diagnostic) = event.get("diagnosticEvent") {
+            let diagnostic = Diagnostic::deserialize(diagnostic).unwrap();
+            match &*diagnostic.severity {
+                "debug" => self.debug.push(diagnostic),
+                _ => self.diagnostics.push(diagnostic),
+            }
         }
     }
 
@@ -161,6 +164,13 @@ impl Run {
             .filter(|diagnostic| diagnostic.severity == severity);
         matching
             .map(|diagnostic| diagnostic.message.trim_end())
+            .collect()
+    }
+
+    /// The debug messages under the resource called `name`, a line each.
+    pub fn debug_of(&self, name: &str) -> String {
+        let own = self.debug.iter().filter(|it| name_in(&it.urn) == name);
+        own.map(|it| format!("{}\n", it.message.trim_end()))
             .collect()
     }
 

@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::thread;
 
 use fs_err as fs;
 use tempfile::TempDir;
+use tokio::net::TcpSocket;
 use xtask::scratch::pulumi_environment;
 
 use crate::{Run, Running};
 
 /// A scratch folder in which programs run with none of the user's environment.
+///
+/// Their proxy is a closed port, so they reach loopback and no other host, such as a public registry.
 ///
 /// It holds `home/`, `pulumi/` (the Pulumi home), `state/`, `tmp/`, `fixtures/` and `project/`, the
 /// working folder. A failed test leaves it in place.
@@ -39,6 +43,9 @@ impl Sandbox {
             ("FIXTURE_DIR", root.join("fixtures").into()),
             ("AWS_EC2_METADATA_DISABLED", "true".into()),
             ("CHECKPOINT_DISABLE", "1".into()),
+            ("HTTPS_PROXY", closed_proxy().into()),
+            ("HTTP_PROXY", closed_proxy().into()),
+            ("NO_PROXY", "localhost,127.0.0.1,::1".into()),
         ]);
         let environment = environment
             .into_iter()
@@ -112,6 +119,16 @@ impl Sandbox {
         }
         path
     }
+}
+
+/// The URL of a port that refuses connections. It stays bound, so that no server can come to have it.
+fn closed_proxy() -> String {
+    static SOCKET: LazyLock<TcpSocket> = LazyLock::new(|| {
+        let socket = TcpSocket::new_v4().unwrap();
+        socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        socket
+    });
+    format!("http://{}", SOCKET.local_addr().unwrap())
 }
 
 impl Default for Sandbox {

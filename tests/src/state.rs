@@ -30,7 +30,9 @@ pub struct Resource {
     pub outputs: Value,
     pub provider: String,
     pub dependencies: Vec<String>,
+    pub property_dependencies: Value,
     pub init_errors: Vec<String>,
+    pub protect: bool,
     pub external: bool,
     pub delete: bool,
 }

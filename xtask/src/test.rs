@@ -42,6 +42,9 @@ pub fn test(args: &Args) -> Result<()> {
 /// Runs the whole of each matrix that `test` samples: the tests with `conformance` in their names.
 pub fn conformance(args: &Args) -> Result<()> {
     let mut tests = cargo_test(args)?;
+    if args.filter.is_none() {
+        tools::OLDEST_PULUMI.folder()?;
+    }
     tests
         .env(CONFORMANCE_VARIABLE, "1")
         .args(["--test", "e2e", "--", "--nocapture"])

@@ -85,17 +85,23 @@ impl Tool {
     }
 }
 
-/// Installs all but the linters.
+/// All but the second Pulumi, which takes minutes to build and serves only the conformance tests.
+fn usual() -> impl Iterator<Item = &'static Tool> {
+    let all = ALL.iter().copied();
+    all.filter(|tool| tool.name != OLDEST_PULUMI.name)
+}
+
+/// Installs the usual tools but for the linters.
 pub(crate) fn install_for_tests() -> Result<()> {
     let linters = [CARGO_DENY.name, SHELLCHECK.name, ACTIONLINT.name, RUFF.name];
-    let mut tools = ALL.iter().filter(|tool| !linters.contains(&tool.name));
+    let mut tools = usual().filter(|tool| !linters.contains(&tool.name));
     tools.try_for_each(|tool| tool.folder().map(drop))
 }
 
 /// The arguments of `cargo xtask tools`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The tools to install; all of them if none is named.
+    /// The tools to install; all but `pulumi-oldest` if none is named.
     names: Vec<String>,
     /// Print only the path of each executable.
     #[arg(long)]
@@ -104,8 +110,8 @@ pub struct Args {
 
 /// Installs tools, and prints where they are.
 pub fn run(args: &Args) -> Result<()> {
-    let tools = match args.names.as_slice() {
-        [] => ALL.to_vec(),
+    let tools: Vec<_> = match args.names.as_slice() {
+        [] => usual().collect(),
         names => names
             .iter()
             .map(|name| Tool::named(name))

@@ -29,7 +29,7 @@ pub fn state(input: &[u8]) {
     };
     let mut outputs = to_pulumi_map(fields, &object.state, Numbers::Rounded);
     mark_sensitive(fields, &mut outputs);
-    store(fields, &object, &mut outputs);
+    store(fields, &object, &Map::new(), &mut outputs);
     let whole = |it: tf::StoredObject| {
         let bookkeeping = (it.schema_version, it.private, it.identity, it.tainted);
         (it.state, bookkeeping)

@@ -1,37 +1,54 @@
 #![doc = include_str!("../README.md")]
 
-mod bridge;
-mod config;
-mod convert;
-#[cfg(any(test, fuzzing))]
+// From the top down: a module imports only from those after it, which a test enforces.
+#[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
-mod go_json;
-mod inputs;
+
+// Pulumi's calls.
+mod wrapper;
+
+mod provider;
+
+// One file for each call, on top of the run's ledger.
 mod invoke;
-mod mapping;
-mod naming;
-mod package;
-mod plugin;
-mod report;
 mod resource;
+
+mod ledger;
+
+// One side's schemas, messages, states and values as the other's.
+mod report;
 mod schema;
-mod secrets;
-mod served;
-mod session;
-mod shape;
 mod state;
-#[cfg(any(test, fuzzing))]
-#[cfg_attr(fuzzing, allow(dead_code))]
+
+mod asset;
+mod convert;
+
+// One opened provider.
+mod package;
+
+// Names and customizations.
+mod customization;
+mod secrets;
+mod shape;
+
+mod go_json;
+mod mapping;
+mod transfer;
+
+#[cfg(any(test, feature = "fuzzing"))]
+#[cfg_attr(not(test), allow(dead_code))]
 #[allow(clippy::unwrap_used, reason = "only tests and fuzzing use it")]
 mod testing;
-mod validation;
-mod wrapper;
 
 pub use ferrospan_terraform::Kind;
 
-pub use crate::bridge::Bridge;
-pub use crate::inputs::ResourceInputs;
-pub use crate::package::install_request;
-pub use crate::plugin::Plugin;
-pub use crate::validation::{Finding, Severity};
-pub use crate::wrapper::{AutoName, ResourceCustomization, TokenNaming, TypeName, Wrapper};
+pub use crate::customization::{ResourceCustomization, TokenNaming};
+pub use crate::mapping::{AssetForm, AssetInput, AutoName, HashFormat, TypeName};
+pub use crate::package::{PackageFlags, Parameter, Plugin};
+pub use crate::provider::Bridge;
+pub use crate::schema::{Finding, Severity};
+pub use crate::state::MISSING_ID;
+pub use crate::transfer::{
+    Adopted, Argument, Arguments, Configured, Given, Setting, TerraformObject,
+};
+pub use crate::wrapper::Wrapper;

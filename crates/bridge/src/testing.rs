@@ -3,7 +3,7 @@
 use ferrospan_property::{Map, Value};
 use ferrospan_terraform::{self as tf, Block, Body, Member, Nested, Nesting, Type};
 
-use crate::naming::reserved_name_aliases;
+use crate::mapping::reserved_name_aliases;
 use crate::shape::Fields;
 
 fn attribute(ty: &str) -> Member {
@@ -59,10 +59,11 @@ pub(crate) fn bucket() -> (Fields, Type) {
     )
 }
 
-/// A map of blocks, and a list of blocks that each hold another.
-pub(crate) fn with_block_maps() -> (Fields, Type) {
+/// A map of blocks, and a collection of blocks that each hold another.
+pub(crate) fn with_block_maps(items: Nesting) -> (Fields, Type) {
     let map = || Member::new(Body::Blocks(Nested::new(Nesting::Map, Block::default())));
-    let item = blocks(None, block([("by_key", map())]));
+    let item = Nested::new(items, block([("by_key", map())]));
+    let item = Member::new(Body::Blocks(item));
     let schema = block([("by_key", map()), ("item", item)]);
     (Fields::of(&schema), schema.implied_type())
 }

@@ -3,13 +3,13 @@
 use std::cell::LazyCell;
 use std::fmt;
 
-use ferrospan_property::{Map, Path, Segment};
+use ferrospan_property::{Map, Path, Secrets};
 
 use crate::node::Node;
-use crate::secrets::Secrets;
-use crate::settle::Settler;
-use crate::walk::{Finding, LazySecrets, Role, Site, Status, View, Walk};
-use crate::{Action, Diff, Shape, note, replace};
+use crate::note::{Note, Values};
+use crate::unknowns::UnknownClassifier;
+use crate::walk::{LazySecrets, Role, Site, Status, View, Walk};
+use crate::{Action, Diff, Shape, replace};
 
 /// Compares two property maps, with no schema.
 ///
@@ -45,16 +45,18 @@ pub fn diff(old: &Map, new: &Map) -> Diff {
 pub struct Change<'a> {
     pub(crate) shape: &'a Shape,
     prior: &'a Map,
-    planned: &'a Map,
+    pub(crate) planned: &'a Map,
     pub(crate) old_inputs: &'a Map,
     pub(crate) old_outputs: &'a Map,
     pub(crate) new_inputs: &'a Map,
     pub(crate) requires_replace: Vec<Path>,
     pub(crate) changed_at: Vec<Path>,
-    action: Option<Action>,
+    pub(crate) action: Option<Action>,
     legacy_type_system: bool,
-    refreshing: bool,
+    pub(crate) is_drift: bool,
+    pub(crate) secrets: Option<&'a Secrets>,
     hide_values: bool,
+    reveal_values: bool,
     nulls_matter: bool,
 }
 
@@ -73,9 +75,23 @@ impl<'a> Change<'a> {
             changed_at: Vec::new(),
             action: None,
             legacy_type_system: false,
-            refreshing: false,
+            is_drift: false,
+            secrets: None,
             hide_values: false,
+            reveal_values: false,
             nulls_matter: true,
+        }
+    }
+
+    /// The drift that a refresh found, as the answer to the `Diff` that ends the refresh.
+    ///
+    /// The engine asks that from `after` back to `before`, and prints the answer backwards. So give
+    /// [`inputs`](Self::inputs) in that order too. With [`Action::Same`] the diff has no entries, and
+    /// its note tells all of the drift.
+    pub fn drift(shape: &'a Shape, before: &'a Map, after: &'a Map) -> Self {
+        Self {
+            is_drift: true,
+            ..Self::new(shape, after, before)
         }
     }
 
@@ -135,14 +151,27 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// Whether this is the comparison that ends a refresh. The engine then prints outputs on both
-    /// sides, so it can show drift in values that the program leaves unset.
-    pub fn refreshing(self, refreshing: bool) -> Self {
-        Self { refreshing, ..self }
+    /// What the provider knows from elsewhere, such as its own settings. No path or note shows these
+    /// secrets, and a note may show the texts that they [allow](Secrets::allow).
+    pub fn secrets(self, secrets: &'a Secrets) -> Self {
+        Self {
+            secrets: Some(secrets),
+            ..self
+        }
     }
 
-    /// Keeps all values out of the note, as a secret in the resource does. Use it if the provider
-    /// may have copied a secret from elsewhere, such as its own configuration.
+    /// Lets the note give every old and new value that is no secret.
+    ///
+    /// Otherwise it gives only a new value that is a boolean, or that the new inputs have in the
+    /// clear: the engine does not tell a provider of `additionalSecretOutputs` or `hideDiffs`.
+    pub fn reveal_values(self, reveal_values: bool) -> Self {
+        Self {
+            reveal_values,
+            ..self
+        }
+    }
+
+    /// Keeps all values out of the note, whatever [`reveal_values`](Self::reveal_values) says.
     pub fn hide_values(self, hide_values: bool) -> Self {
         Self {
             hide_values,
@@ -152,7 +181,7 @@ impl<'a> Change<'a> {
 
     /// Works out the diff.
     pub fn diff(&self) -> Diff {
-        if self.action == Some(Action::Same) {
+        if self.action == Some(Action::Same) && !self.is_drift {
             return Diff::new();
         }
         let versions = [
@@ -173,79 +202,44 @@ impl<'a> Change<'a> {
                 input.defer_blanks();
             }
         }
-        let settler = Settler {
+        let classifier = UnknownClassifier {
             legacy_type_system: self.legacy_type_system,
         };
-        settler.settle(self.shape, &mut planned, Some(&new_input));
+        classifier.classify(self.shape, &mut planned, Some(&new_input));
 
-        let find_secrets = || Secrets::of(self.shape, versions);
+        let find_secrets = || self.all_secrets(versions);
         let secrets: LazySecrets = LazyCell::new(&find_secrets);
-        let mut findings =
-            Walk::new(self.legacy_type_system, self.refreshing, &secrets).run(Site {
-                prior: Some(&prior),
-                planned: Some(&planned),
-                old_input: old_input.as_ref().or(Some(&prior)),
-                old_output: old_output.as_ref().or(Some(&prior)),
-                new_input: Some(&new_input),
-                view: View::Either,
-                role: Role::Member,
-            });
+        let mut findings = Walk::new(self.legacy_type_system, self.is_drift, &secrets).run(Site {
+            prior: Some(&prior),
+            planned: Some(&planned),
+            old_input: old_input.as_ref().or(Some(&prior)),
+            old_output: old_output.as_ref().or(Some(&prior)),
+            new_input: Some(&new_input),
+            view: View::Either,
+            role: Role::Member,
+        });
         findings.retain(|finding| self.nulls_matter || finding.status == Status::Shown);
 
-        let causes = match self.action {
-            Some(Action::Update) => Vec::new(),
-            _ => replace::effective(&self.requires_replace, &prior, &planned),
-        };
-        let (mut diff, cause_known) = self.conclude(&mut findings, &causes);
-        diff.note = note::write(cause_known.then_some(&diff), &findings, || {
-            !self.hide_values && !secrets.any()
-        });
-        diff
-    }
-
-    /// Turns findings into entries that amount to the right action. Also says whether the entries
-    /// that force replacement are its real causes.
-    fn conclude(&self, findings: &mut Vec<Finding>, causes: &[&[Segment]]) -> (Diff, bool) {
-        let changed = !findings.is_empty() || self.action.is_some();
-        // A top-level key that the engine cannot parse has no parent to stand in for it.
-        findings.retain(|finding| finding.path.is_printable());
-        let replace = self.action == Some(Action::Replace) || !causes.is_empty();
-        let explained = !causes.is_empty() && replace::mark(findings, causes);
-        if !replace || explained {
-            release_first(findings);
-        }
-
-        let noise = findings.extract_if(.., |finding| finding.status > Status::Noted);
-        let held_back = noise.map(|finding| finding.path).collect();
-        let shown = findings
-            .iter()
-            .filter(|finding| finding.status == Status::Shown);
-        let mut diff: Diff = shown
-            .map(|finding| finding.entry(self.old_inputs, self.new_inputs))
-            .collect();
-        diff.held_back = held_back;
-        diff.changed = changed;
-
-        if replace && !explained {
-            let cause_known = self.insist_on_replacement(&mut diff, causes);
-            return (diff, cause_known);
-        }
-        if changed && diff.entries().is_empty() {
-            for (path, entry) in self.unseen_changes() {
-                diff.insert(path, entry);
+        let (mut diff, causes) = match self.action {
+            _ if self.is_drift => (self.conclude_drift(&mut findings), Vec::new()),
+            Some(Action::Update) => self.conclude(&mut findings, &[]),
+            _ => {
+                let causes = replace::effective(&self.requires_replace, &prior, &planned);
+                self.conclude(&mut findings, &causes)
             }
-        }
-        (diff, true)
-    }
-}
-
-/// A change must show something, so if all of it was held back, the most telling part comes out.
-fn release_first(findings: &mut [Finding]) {
-    if let Some(finding) = findings
-        .iter_mut()
-        .min_by(|a, b| a.obscurity().cmp(&b.obscurity()))
-    {
-        finding.status = Status::Shown;
+        };
+        let note = Note {
+            change: self,
+            secrets: &secrets,
+            values: match (self.hide_values, self.reveal_values) {
+                (true, _) => Values::None,
+                (false, false) => Values::Given,
+                (false, true) => Values::All,
+            },
+        };
+        diff.note = note.write(&diff, &causes, &findings);
+        self.list_noted_properties(&mut diff, &findings);
+        diff
     }
 }
 

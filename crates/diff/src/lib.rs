@@ -1,17 +1,19 @@
 #![doc = include_str!("../README.md")]
 
 mod change;
+mod conclude;
 mod inputs;
-mod insist;
 mod matching;
 mod node;
 mod note;
 mod outcome;
+mod printed;
 mod render;
 mod replace;
 mod secrets;
-mod settle;
 mod shape;
+mod unknowns;
+mod unseen;
 mod walk;
 
 pub use change::{Change, diff};

@@ -112,7 +112,9 @@ pub enum Action {
 /// The difference between two versions of a resource. The default is no change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
-    entries: BTreeMap<Path, Entry>,
+    pub(crate) entries: BTreeMap<Path, Entry>,
+    /// The top-level properties with a change that no entry shows.
+    pub(crate) properties: BTreeMap<String, Kind>,
     /// An update may have no path to show.
     pub(crate) changed: bool,
     pub(crate) note: Option<String>,
@@ -131,9 +133,9 @@ impl Diff {
         self.entries.insert(path, entry.into());
     }
 
-    /// What the engine must do. An update can have no entry, when no path would be true.
+    /// What the engine must do. A change can have no entry, when no path would print well.
     pub fn action(&self) -> Action {
-        if self.entries.values().any(|entry| entry.kind.is_replace()) {
+        if self.kinds().any(|(_, kind)| kind.is_replace()) {
             Action::Replace
         } else if self.changed {
             Action::Update
@@ -157,22 +159,33 @@ impl Diff {
         self.keys_where(Kind::is_replace)
     }
 
-    /// What the engine cannot show from the entries: the causes of a replacement, and values that
-    /// the provider chose. It has at most 20 lines, and no value at all if the resource holds a
-    /// secret.
+    /// What the engine cannot show from the entries: the causes of a replacement, and changes that
+    /// the provider chose. It has at most 20 lines, and only those values that
+    /// [`Change::reveal_values`](crate::Change::reveal_values) describes.
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()
     }
 
-    /// The paths that differ but were left out as noise, for a debug log.
+    /// The paths that differ but were left out, as noise or as following another, for a debug log.
     pub fn held_back(&self) -> &[Path] {
         &self.held_back
     }
 
     fn keys_where(&self, wanted: impl Fn(Kind) -> bool) -> Vec<&str> {
-        let entries = self.entries.iter().filter(|(_, entry)| wanted(entry.kind));
-        let keys: BTreeSet<_> = entries.filter_map(|(path, _)| path.first_key()).collect();
+        let kinds = self.kinds().filter(|(_, kind)| wanted(*kind));
+        let keys: BTreeSet<_> = kinds.filter_map(|(key, _)| key).collect();
         keys.into_iter().collect()
+    }
+
+    /// Each change, with its top-level property.
+    fn kinds(&self) -> impl Iterator<Item = (Option<&str>, Kind)> {
+        let entries = self.entries.iter();
+        let entries = entries.map(|(path, entry)| (path.first_key(), entry.kind));
+        entries.chain(
+            self.properties
+                .iter()
+                .map(|(name, kind)| (Some(&**name), *kind)),
+        )
     }
 }
 

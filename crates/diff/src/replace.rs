@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::Kind;
 use crate::node::{Form, Node, present};
-use crate::walk::{Finding, Slot, Status, unchanged};
+use crate::walk::{Finding, Status, unchanged};
 
 /// The listed paths whose value differs or is unknown, cut off at the first set on the way.
 pub(crate) fn effective<'p>(paths: &'p [Path], prior: &Node, planned: &Node) -> Vec<&'p [Segment]> {
@@ -24,19 +24,11 @@ pub(crate) fn effective<'p>(paths: &'p [Path], prior: &Node, planned: &Node) -> 
             {
                 return (!unchanged(before, after)).then(|| &path.segments()[..depth]);
             }
-            (before, after) = (child(before, segment), child(after, segment));
+            (before, after) = [before, after].map(|node| node?.child(segment)).into();
         }
         (!unchanged(present(before), present(after))).then(|| path.segments())
     };
     paths.iter().filter_map(effective).collect()
-}
-
-fn child<'n>(parent: Slot<'n>, segment: &Segment) -> Slot<'n> {
-    match segment {
-        Segment::Key(key) => parent?.field(key),
-        Segment::Index(index) => parent?.elements().get(*index),
-        Segment::Wildcard => None,
-    }
 }
 
 /// Marks the findings that `causes` account for, and says whether there are any.
@@ -111,7 +103,7 @@ fn element(path: &[Segment]) -> Option<(&[Segment], usize)> {
     }
 }
 
-/// For each cause, shows and marks the most telling of its findings that were not shown, unless
+/// For each cause, reveals and marks the most telling of its findings that were not shown, unless
 /// an entry is in the way. One is enough, since the rest are noise of the same kind.
 fn release(findings: &mut [Finding], causes: &Paths) {
     let shown = findings
@@ -132,7 +124,8 @@ fn release(findings: &mut [Finding], causes: &Paths) {
     let released: Vec<_> = best.into_values().collect();
     for index in released {
         let finding = &mut findings[index];
-        (finding.status, finding.kind) = (Status::Shown, finding.kind.replacing());
+        finding.reveal();
+        finding.kind = finding.kind.replacing();
     }
 }
 

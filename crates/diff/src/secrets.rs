@@ -1,67 +1,73 @@
-//! The secrets that a resource holds, so that no path or note gives one away.
+//! What a resource keeps secret, so that no path, entry or note gives it away.
 
-use ferrospan_property::{Map, Value};
-use foldhash::HashSet;
+use std::borrow::Cow;
 
-use crate::Shape;
+use ferrospan_property::{Map, Path, Secrets, Value};
 
-#[derive(Default)]
-pub(crate) struct Secrets<'a> {
-    any: bool,
-    /// The strings and map keys inside secrets.
-    texts: HashSet<&'a str>,
-}
+use crate::{Change, Entry, Kind, Shape};
 
-impl<'a> Secrets<'a> {
-    pub(crate) fn of(shape: &Shape, maps: impl IntoIterator<Item = &'a Map>) -> Self {
-        let mut secrets = Self::default();
-        for map in maps {
-            secrets.search_map(shape, map, false);
-        }
+impl Change<'_> {
+    /// The secrets in any version of the resource, with what the new inputs give in the clear. Unlike
+    /// a value's wrappers, the shape also tells which keys are data, and so may be secret.
+    pub(crate) fn all_secrets(&self, versions: [&Map; 5]) -> Secrets {
+        let mut secrets = self.secrets.cloned().unwrap_or_default();
+        let texts = |map, wanted| {
+            let mut found = Vec::new();
+            let mut keep = |text, is_secret| found.extend((is_secret == wanted).then_some(text));
+            visit_map(self.shape, map, false, &mut keep);
+            found
+        };
+        secrets.learn_texts(versions.into_iter().flat_map(|map| texts(map, true)));
+        secrets.allow_texts(texts(self.new_inputs, false));
         secrets
     }
 
-    /// Whether there is any. A provider may copy or transform a secret into any other value.
-    pub(crate) fn any(&self) -> bool {
-        self.any
+    /// `entry`, or an addition if the engine would print the old value, in the clear, beside the
+    /// secret that it has become.
+    pub(crate) fn discreet(&self, path: &Path, entry: Entry) -> Entry {
+        let [olds, _] = self.looked_up_in(entry);
+        let gives_away = |(old, new): (&Value, &Value)| {
+            let bare = |value: &Value| value.clone().strip_secrets();
+            new.contains_secret()
+                && (Secrets::of([new]).occur_in(old)
+                    || (!old.contains_secret() && *old == bare(new)))
+        };
+        let is_update = entry.kind.in_place() == Kind::Update;
+        let values = path.get(olds).zip(path.get(self.new_inputs));
+        let kind = match entry.kind {
+            kind if !is_update || !values.is_some_and(gives_away) => kind,
+            kind if kind.is_replace() => Kind::AddReplace,
+            _ => Kind::Add,
+        };
+        Entry { kind, ..entry }
     }
+}
 
-    /// Whether printing this key would show a secret, as when `tagsAll` copies a secret `tags`.
-    pub(crate) fn include(&self, key: &str) -> bool {
-        self.texts.contains(key)
-    }
+/// Takes a text, and whether it is secret.
+type Visitor<'v, 'a> = &'v mut dyn FnMut(Cow<'a, str>, bool);
 
-    fn search_map(&mut self, shape: &Shape, map: &'a Map, secret: bool) {
-        for (key, value) in map {
-            let (child, traits) = shape.child(key);
-            if secret && !shape.is_object() {
-                self.add(key);
-            }
-            let bookkeeping = traits.unstored && !traits.secret;
-            if !bookkeeping {
-                self.search(child, value, secret || traits.secret);
-            }
+fn visit_map<'a>(shape: &Shape, map: &'a Map, secret: bool, visit: Visitor<'_, 'a>) {
+    for (key, value) in map {
+        let (child, traits) = shape.child(key);
+        if !shape.is_object() {
+            visit(key.into(), secret);
+        }
+        let bookkeeping = traits.unstored && !traits.secret;
+        if !bookkeeping {
+            visit_value(child, value, secret || traits.secret, visit);
         }
     }
+}
 
-    fn search(&mut self, shape: &Shape, value: &'a Value, secret: bool) {
-        let secret = secret || value.is_secret();
-        match value.exposed() {
-            Value::Object(map) => self.search_map(shape, map, secret),
-            Value::Array(items) => items
-                .iter()
-                .for_each(|item| self.search(shape.element(), item, secret)),
-            Value::String(text) if secret => self.add(text),
-            Value::Null | Value::String(_) => {}
-            _ => self.any |= secret,
-        }
-    }
-
-    /// The legacy SDK stores every unset password as `""`, which hides nothing.
-    fn add(&mut self, text: &'a str) {
-        if !text.is_empty() {
-            self.any = true;
-            self.texts.insert(text);
-        }
+fn visit_value<'a>(shape: &Shape, value: &'a Value, secret: bool, visit: Visitor<'_, 'a>) {
+    let secret = secret || value.is_secret();
+    match value.exposed() {
+        Value::Object(map) => visit_map(shape, map, secret, visit),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| visit_value(shape.element(), item, secret, visit)),
+        Value::String(text) => visit(text.into(), secret),
+        Value::Number(number) => visit(number.to_string().into(), secret),
+        _ => {}
     }
 }

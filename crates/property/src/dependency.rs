@@ -19,10 +19,10 @@ impl Value {
                 output.expose().gather_dependencies(found);
             }
             Self::Secret(secret) => secret.expose().gather_dependencies(found),
-            Self::Array(items) => items.iter().for_each(|v| v.gather_dependencies(found)),
-            Self::Object(map) => map.values().for_each(|v| v.gather_dependencies(found)),
             Self::Resource(reference) => drop(found.insert(reference.urn.clone())),
-            _ => {}
+            plain => plain
+                .children()
+                .for_each(|it| it.gather_dependencies(found)),
         }
     }
 
@@ -76,12 +76,7 @@ impl Value {
                 let secret = self.is_secret();
                 self.into_exposed().strip_dependencies().secret_if(secret)
             }
-            Self::Array(items) => items.into_iter().map(Self::strip_dependencies).collect(),
-            Self::Object(map) => {
-                let strip = |(key, value): (String, Self)| (key, value.strip_dependencies());
-                Self::Object(map.into_iter().map(strip).collect())
-            }
-            value => value,
+            value => value.map_children(Self::strip_dependencies),
         }
     }
 }

@@ -98,20 +98,31 @@ impl Value {
         match self.exposed() {
             Self::Unknown => true,
             Self::Resource(reference) => reference.id == crate::ResourceId::Unknown,
-            Self::Array(items) => items.iter().any(Self::contains_unknown),
-            Self::Object(map) => map.values().any(Self::contains_unknown),
-            _ => false,
+            plain => plain.children().any(Self::contains_unknown),
         }
     }
 
     /// Whether any part of this value is secret.
     pub fn contains_secret(&self) -> bool {
-        self.is_secret()
-            || match self.exposed() {
-                Self::Array(items) => items.iter().any(Self::contains_secret),
-                Self::Object(map) => map.values().any(Self::contains_secret),
-                _ => false,
+        self.is_secret() || self.exposed().children().any(Self::contains_secret)
+    }
+
+    /// The elements of an array, or the members of an object. It does not look inside a secret.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let members = self.as_object().into_iter().flat_map(Map::values);
+        self.as_array().into_iter().flatten().chain(members)
+    }
+
+    /// This value, with each of its [`children`](Self::children) changed by `change`.
+    #[must_use]
+    pub fn map_children(self, change: impl Fn(Self) -> Self) -> Self {
+        match self {
+            Self::Array(items) => items.into_iter().map(change).collect(),
+            Self::Object(map) => {
+                Self::Object(map.into_iter().map(|(k, v)| (k, change(v))).collect())
             }
+            value => value,
+        }
     }
 
     /// The value inside the secret and output wrappers around this one. Elements keep theirs.
@@ -145,14 +156,7 @@ impl Value {
     /// Removes the secret and output wrappers at every depth.
     #[must_use]
     pub fn strip_secrets(self) -> Self {
-        match self.into_exposed() {
-            Self::Array(items) => items.into_iter().map(Self::strip_secrets).collect(),
-            Self::Object(map) => {
-                let strip = |(key, value): (String, Self)| (key, value.strip_secrets());
-                Self::Object(map.into_iter().map(strip).collect())
-            }
-            value => value,
-        }
+        self.into_exposed().map_children(Self::strip_secrets)
     }
 
     /// The boolean, if this is one. Like all the `as_` methods, it does not look inside a secret.

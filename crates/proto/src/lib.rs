@@ -1,7 +1,10 @@
 #![doc = include_str!("../README.md")]
-// The rest of this crate is generated. It documents contracts rather than every field, and its
-// shapes and names are the protocols'.
+// The bindings are generated. They document contracts rather than every field, and their shapes and
+// names are the protocols'.
 #![allow(missing_docs, clippy::all)]
+
+#[warn(missing_docs, clippy::all)]
+pub mod raw;
 
 /// Pulumi's provider, engine, resource monitor, callback and package resolver protocols.
 #[cfg(feature = "pulumi")]

@@ -1,11 +1,20 @@
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
-use ferrospan_property::Urn;
+use ferrospan_property::{Map, Secrets, Urn};
 use tokio_util::sync::CancellationToken;
 
 use crate::engine::no_packages;
-use crate::{Engine, Handshake, LogEntry, Monitor, Package, PackageSpec, Result, Severity};
+use crate::{
+    Engine, Error, Handshake, LogEntry, Monitor, Package, PackageSpec, RegisteredResource, Result,
+    Severity,
+};
+
+/// The engine offers no way to wait, so [`Context::wait_for`] asks at intervals that double
+/// from the first of these to the last.
+const FIRST_INTERVAL: Duration = Duration::from_millis(5);
+const LAST_INTERVAL: Duration = Duration::from_millis(200);
 
 /// One call's way to the engine. It is cheap to clone, and a clone may outlive the call.
 ///
@@ -18,6 +27,7 @@ pub struct Context {
     monitor: Option<Arc<dyn Monitor>>,
     urn: Option<Urn>,
     cancellation: CancellationToken,
+    secrets: Secrets,
 }
 
 impl Context {
@@ -54,6 +64,14 @@ impl Context {
     pub fn with_cancellation(mut self, token: CancellationToken) -> Self {
         self.cancellation = token;
         self
+    }
+
+    /// A copy whose messages have `[secret]` in place of the secrets in `bags`.
+    pub(crate) fn masking(&self, bags: &[&Map]) -> Self {
+        let mut context = self.clone();
+        let values = bags.iter().flat_map(|bag| bag.values());
+        context.secrets.learn(values);
+        context
     }
 
     /// What the engine said about itself, unless it is too old to make a handshake.
@@ -112,6 +130,32 @@ impl Context {
         engine.resolve_package(spec).await
     }
 
+    /// Waits until [`Monitor::find`] has the resource, `timeout` passes or the run is cancelled.
+    ///
+    /// A transform of resources may wait. A transform of invokes would deadlock the engine.
+    pub async fn wait_for(&self, urn: &Urn, timeout: Duration) -> Result<RegisteredResource> {
+        let monitor = self.monitor().ok_or_else(no_monitor)?;
+        let polling = async {
+            let mut interval = FIRST_INTERVAL;
+            loop {
+                if let Some(resource) = monitor.find(urn).await? {
+                    return Ok(resource);
+                }
+                tokio::time::sleep(interval).await;
+                interval = LAST_INTERVAL.min(interval * 2);
+            }
+        };
+        tokio::select! {
+            found = tokio::time::timeout(timeout, polling) => found.unwrap_or_else(|_| {
+                Err(Error::failed(format!(
+                    "{urn} did not appear within {timeout:?}. Check that the program declares it \
+                     (a `get` does not), and that it does not depend on what waits for it"
+                )))
+            }),
+            () = self.cancelled() => Err(Error::cancelled()),
+        }
+    }
+
     /// Shows a message if the user asked for debug output.
     pub async fn debug(&self, message: impl Into<String>) {
         self.log(LogEntry::new(Severity::Debug, message)).await;
@@ -143,11 +187,16 @@ impl Context {
     /// engine has the entry, so messages keep their order and precede the call's reply.
     pub async fn log(&self, mut entry: LogEntry) {
         entry.urn = entry.urn.or_else(|| self.urn.clone());
+        entry.message = self.secrets.mask(&entry.message);
         match &self.engine {
             Some(engine) => engine.log(entry).await,
             None => log_to_stderr(&entry),
         }
     }
+}
+
+pub(crate) fn no_monitor() -> Error {
+    Error::failed_precondition("a component needs a running deployment's resource monitor")
 }
 
 /// Shows what would otherwise be lost for want of an engine.

@@ -78,6 +78,8 @@ impl LogEntry {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Handshake {
+    /// The engine's address, which all the plugins of one preview or update share.
+    pub engine_address: Option<String>,
     /// The folder that the plugin was started from; absent when attached.
     pub root_directory: Option<PathBuf>,
     /// The folder of the plugin's own program; absent when attached.

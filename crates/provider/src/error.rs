@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::fmt;
 
 use ferrospan_property::Map;
@@ -164,6 +165,12 @@ impl Error {
     pub fn into_kind(self) -> ErrorKind {
         self.kind
     }
+}
+
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    let literal = payload.downcast_ref::<&str>().copied();
+    formatted.or(literal).unwrap_or("no message")
 }
 
 impl fmt::Display for Error {

@@ -17,7 +17,8 @@ pub trait Monitor: Send + Sync + 'static {
     /// Stores a component's outputs, and marks it complete.
     async fn register_outputs(&self, component: &Urn, outputs: Map) -> Result<()>;
 
-    /// Returns a resource of this run if its step has finished, whoever declared it.
+    /// Returns a resource once the engine has answered its registration in this run, whoever
+    /// declared it. A refresh or a `get` is no registration.
     async fn find(&self, urn: &Urn) -> Result<Option<RegisteredResource>>;
 
     /// Runs a function whose arguments are known. `None` is a result that a preview cannot know.

@@ -1,62 +1,89 @@
-//! The environment variables that settings are read from.
+//! What settings are read from: environment variables, and the folder that relative paths start in.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use ferrospan_terraform::source::{SourceError, SourceErrorKind};
+use ferrospan_terraform::source::Progress;
 
-use crate::Result;
-
-/// A copy of the variables that are set and not empty.
 #[derive(Clone, Default)]
-pub(crate) struct Environment(BTreeMap<String, String>);
+pub(crate) struct Environment {
+    /// Those that are set and not empty.
+    variables: BTreeMap<String, OsString>,
+    /// Empty for the working directory.
+    base: PathBuf,
+}
 
 impl Environment {
     pub(crate) fn of_process() -> Self {
-        let text = std::env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Self::new(text)
-    }
-
-    pub(crate) fn new(
-        variables: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
-    ) -> Self {
-        let variables = variables
-            .into_iter()
-            .map(|(name, value)| (name.into(), value.into()));
-        Self(
-            variables
-                .filter(|(_, value): &(String, String)| !value.is_empty())
-                .collect(),
+        Self::new(
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value))),
         )
     }
 
+    pub(crate) fn new(
+        variables: impl IntoIterator<Item = (impl Into<String>, impl Into<OsString>)>,
+    ) -> Self {
+        let variables = variables
+            .into_iter()
+            .map(|(name, value)| (name.into(), value.into()))
+            .filter(|(_, value): &(String, OsString)| !value.is_empty());
+        Self {
+            variables: variables.collect(),
+            base: PathBuf::new(),
+        }
+    }
+
+    pub(crate) fn based_in(mut self, base: &Path) -> Self {
+        base.clone_into(&mut self.base);
+        self
+    }
+
+    /// The process's own variables, with the same base.
+    pub(crate) fn ambient(&self) -> Self {
+        Self::of_process().based_in(&self.base)
+    }
+
+    pub(crate) fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        // What lies beside the program outranks what lies beside its project.
+        match path.as_ref() {
+            here if here.exists() => here.to_owned(),
+            _ => self.base.join(path),
+        }
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.as_str()))
+        let variables = self.variables.iter();
+        variables.filter_map(|(name, value)| Some((name.as_str(), value.to_str()?)))
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
+        self.variables.get(name)?.to_str()
     }
 
     pub(crate) fn path(&self, name: &str) -> Option<PathBuf> {
-        self.get(name).map(PathBuf::from)
+        self.variables.get(name).map(|path| self.resolve(path))
     }
 
     pub(crate) fn is_true(&self, name: &str) -> bool {
         self.get(name) == Some("true")
     }
 
-    pub(crate) fn number(&self, name: &str, default: u32) -> Result<u32> {
-        self.get(name).map_or(Ok(default), |text| {
-            text.trim().parse().map_err(|_| {
-                let problem = format!("{name} must be a whole number, but is {text:?}");
-                SourceError::new(SourceErrorKind::Settings, problem)
-            })
-        })
+    /// A whole number of at least `least`. Anything else draws a warning, and counts as unset.
+    pub(crate) fn number(&self, name: &str, least: u32, progress: &Progress) -> Option<u32> {
+        let number = self
+            .get(name)?
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number| *number >= least);
+        if number.is_none() {
+            progress.warn(format!(
+                "{name} is ignored: it must be a whole number, {least} or more, with no unit."
+            ));
+        }
+        number
     }
 
     /// Replaces each `$NAME` and `${NAME}` with the variable's value, or with nothing.
@@ -85,6 +112,6 @@ impl Environment {
 /// The values hold tokens.
 impl fmt::Debug for Environment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.keys()).finish()
+        f.debug_set().entries(self.variables.keys()).finish()
     }
 }

@@ -1,12 +1,14 @@
 //! The [`ProviderSource`]: from a request to an executable, through the lock file and the cache.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ferrospan_terraform::source::{
-    InstallRequest, Installed, Progress, ProviderSource, SourceError, Version, find_executable,
+    Executable, InstallRequest, Installed, Progress, ProviderSource, SourceError, SourceErrorKind,
+    Version, published,
 };
 
 use crate::cache::{Cached, Slot};
+use crate::config::DevOverride;
 use crate::environment::Environment;
 use crate::lock_file::{Entry, LockFile};
 use crate::method::Location;
@@ -23,6 +25,7 @@ const ALLOW_UNLOCKED: &str = "FERROSPAN_ALLOW_UNLOCKED_VERSIONS";
 #[derive(Clone, Debug)]
 pub struct Installer {
     cache: PathBuf,
+    base: PathBuf,
     pub(crate) lock_file: Option<PathBuf>,
     environment: Option<Environment>,
 }
@@ -32,9 +35,18 @@ impl Installer {
     pub fn new(cache: impl Into<PathBuf>) -> Self {
         Self {
             cache: cache.into(),
+            base: PathBuf::new(),
             lock_file: None,
             environment: None,
         }
+    }
+
+    /// Looks for `terraform.d/plugins` in `folder`, and starts relative paths there: the cache's,
+    /// and those in settings and variables. What the working directory has comes first.
+    #[must_use]
+    pub fn with_base_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.base = folder.into();
+        self
     }
 
     /// Enforces the `.terraform.lock.hcl` at `path`, if it exists. [`lock`](Self::lock) writes it.
@@ -52,6 +64,9 @@ impl Installer {
         mut self,
         variables: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
     ) -> Self {
+        let variables = variables
+            .into_iter()
+            .map(|(name, value)| (name, Into::<String>::into(value)));
         self.environment = Some(Environment::new(variables));
         self
     }
@@ -61,7 +76,7 @@ impl Installer {
             .environment
             .clone()
             .unwrap_or_else(Environment::of_process);
-        Session::open(environment, progress.clone())
+        Session::open(environment.based_in(&self.base), progress.clone())
     }
 
     /// What the lock file holds the request to, if anything.
@@ -91,6 +106,7 @@ impl Installer {
         else {
             return Ok(Some(entry));
         };
+        let other = published(other);
         // After an upgrade, a resource is still deleted and refreshed by the version that made it.
         if session.environment.is_true(ALLOW_UNLOCKED) {
             progress.warn(format!(
@@ -102,7 +118,7 @@ impl Installer {
             "To use {}, run `pulumi install` or add the package again. To lock {other}, run \
              `ferrospan lock {address} --version {other} --upgrade`. If only the stack's state still \
              needs {other}, set {ALLOW_UNLOCKED}=true for this one operation.",
-            entry.version
+            published(&entry.version)
         )))
     }
 }
@@ -111,33 +127,52 @@ impl Installer {
 impl ProviderSource for Installer {
     async fn install(&self, request: InstallRequest) -> Result<Installed> {
         let session = self.session(&request.progress)?;
-        if let Some(folder) = session.config.dev_override(&request.address) {
-            return overridden(folder, &request);
+        if let Some(entry) = session.config.dev_override(&request.address) {
+            return overridden(entry, &request);
         }
         let locked = self.lock_entry(&session, &request)?;
         let version = session.choose(&request, locked.as_ref()).await?;
+        let reason = match (&locked, request.constraints.pinned()) {
+            (Some(_), _) => "the one in the lock file",
+            (None, Some(_)) => "the one that was asked for",
+            (None, None) => "the newest that is allowed",
+        };
+        tracing::debug!(
+            "the version of {} is {}, {reason}",
+            request.address,
+            published(&version)
+        );
         let release = Release {
             address: request.address,
             version,
             platform: Platform::current(),
         };
-        let slot = Slot::new(&self.cache, release.clone(), locked)?;
+        let slot = Slot::new(&self.base.join(&self.cache), release.clone(), locked)?;
         let installed = provide(&session, &release, &slot).await;
         installed.map_err(|error| error.context(format!("cannot install {release}")))
     }
 }
 
-fn overridden(folder: &Path, request: &InstallRequest) -> Result<Installed> {
+fn overridden(entry: &DevOverride, request: &InstallRequest) -> Result<Installed> {
     let InstallRequest {
         address,
         constraints,
         progress,
         ..
     } = request;
-    let executable =
-        find_executable(&std::path::absolute(folder)?, address.name()).map_err(|error| {
-            error.context(format!("cannot use the dev_overrides entry for {address}"))
-        })?;
+    let Executable(executable) = Executable::in_folder(
+        &std::path::absolute(&entry.folder)?,
+        address.name(),
+    )
+    .map_err(|_| {
+        let problem = format!(
+            "{}: the dev_overrides folder cannot be read, or holds no terraform-provider-{}",
+            entry.place,
+            address.name()
+        );
+        SourceError::new(SourceErrorKind::Settings, problem)
+            .with_hint("Build the provider into that folder, or remove the entry.")
+    })?;
     progress.warn(format!(
         "dev_overrides puts {} in the place of {address}, whatever its version and the lock file say.",
         executable.display()
@@ -149,21 +184,45 @@ fn overridden(folder: &Path, request: &InstallRequest) -> Result<Installed> {
     Ok(Installed::new(address.clone(), version, executable))
 }
 
-/// The cached package, or else a fresh one.
+/// The package in our cache, else the one in OpenTofu's, else a fresh one.
 async fn provide(session: &Session, release: &Release, slot: &Slot) -> Result<Installed> {
     let objection = match slot.look(&session.progress).await? {
-        Cached::Usable(installed) => return Ok(installed),
-        Cached::Unusable(objection) => Some(objection),
-        Cached::Absent => None,
+        Cached::Usable(installed) => {
+            tracing::debug!("{release} is in the download cache");
+            share(session, slot).await;
+            return Ok(installed);
+        }
+        Cached::Unusable(objection) => {
+            tracing::debug!(
+                "the download cache's copy of {release} is refused: {}",
+                first_line(&objection)
+            );
+            Some(objection)
+        }
+        Cached::Absent => {
+            tracing::debug!("{release} is not in the download cache");
+            None
+        }
     };
-    if let Some(root) = &session.config.plugin_cache
-        && let Some(installed) = slot.borrow_from_cache(root, &session.progress).await
-    {
-        return Ok(installed);
+    if let Some(root) = session.config.plugin_cache() {
+        match slot.look_in_shared(root, &session.progress).await {
+            Cached::Usable(installed) => {
+                tracing::debug!("{release} is in the plugin cache {}", root.display());
+                return Ok(installed);
+            }
+            Cached::Unusable(error) => session.progress.warn(format!(
+                "The copy of {release} in the plugin cache is not used: {}",
+                first_line(&error)
+            )),
+            Cached::Absent => {}
+        }
     }
     let fresh = install(session, release, slot).await;
     fresh.map_err(|error| match objection {
-        Some(objection) => cannot_replace(&objection, error),
+        Some(objection) => error.context(format!(
+            "the cached copy is refused ({}), and fetching it again failed",
+            first_line(&objection)
+        )),
         None => error,
     })
 }
@@ -181,13 +240,28 @@ async fn install(session: &Session, release: &Release, slot: &Slot) -> Result<In
     session
         .progress
         .status(format!("Checking and unpacking {release}"));
-    slot.fill(archive, lock).await
+    let installed = slot.fill(archive, lock).await?;
+    share(session, slot).await;
+    Ok(installed)
 }
 
-fn cannot_replace(objection: &SourceError, error: SourceError) -> SourceError {
-    let objection = objection.to_string();
-    let problem = objection.lines().next().unwrap_or_default();
-    error.context(format!(
-        "the cached copy is refused ({problem}), and fetching it again failed"
-    ))
+/// Our own copy runs either way, so a failure only draws a warning.
+async fn share(session: &Session, slot: &Slot) {
+    if let Some(root) = session.config.plugin_cache()
+        && let Err(error) = slot.copy_to_shared(root).await
+    {
+        session
+            .progress
+            .warn(format!("The plugin cache cannot be filled: {error}"));
+    }
+}
+
+/// An error without its hint.
+fn first_line(error: &SourceError) -> String {
+    error
+        .to_string()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }

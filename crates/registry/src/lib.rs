@@ -17,6 +17,7 @@ mod signature;
 mod unix;
 
 pub use crate::installer::Installer;
+pub use crate::lock_file::locked_versions;
 pub use crate::locking::{LockRequest, Locked};
 pub use crate::release::Platform;
 

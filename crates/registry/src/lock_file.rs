@@ -5,10 +5,12 @@ use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use ferrospan_terraform::source::{Address, Constraints, SourceError, SourceErrorKind, Version};
+use ferrospan_terraform::source::{
+    Address, Constraints, SourceError, SourceErrorKind, Version, parse_version, published,
+};
 
 use crate::hashes::Hashes;
-use crate::hcl::{self, Item};
+use crate::hcl::{self, Item, Parsed};
 use crate::{Result, unix};
 
 const HEADER: &str = "# This file pins each provider's version and checksums.\n\
@@ -28,21 +30,32 @@ pub(crate) struct Entry {
     pub(crate) file: PathBuf,
 }
 
+/// The version of each provider in a `.terraform.lock.hcl`. A file that is not there has none.
+pub fn locked_versions(file: &Path) -> Result<BTreeMap<Address, Version>> {
+    let entries = LockFile::read(file)?.into_iter().flat_map(|it| it.entries);
+    Ok(entries.map(|(address, it)| (address, it.version)).collect())
+}
+
 impl LockFile {
     /// Reads `file`, or returns `None` if there is no such file.
     pub(crate) fn read(file: &Path) -> Result<Option<Self>> {
-        let Some(items) = hcl::read(file)? else {
+        let Some(Parsed { items, faults }) = hcl::read(file, &[])? else {
             return Ok(None);
         };
+        if let Some(fault) = faults.into_iter().next() {
+            return Err(fault.error);
+        }
         let mut entries = BTreeMap::new();
         for item in items.iter().filter(|item| item.key != "module") {
             if item.key != "provider" {
-                return Err(item.error(format!("expected a `provider` block, not `{}`", item.key)));
+                return Err(item.error("expected a `provider` block"));
             }
             for block in item.items()? {
-                let address: Address = block.key.parse().map_err(|error| block.error(error))?;
+                let wrong =
+                    |_| block.error("the label must be a provider's address, host/namespace/name");
+                let address: Address = block.key.parse().map_err(wrong)?;
                 if entries.insert(address, Entry::read(block, file)?).is_some() {
-                    return Err(block.error(format!("{} is locked twice", block.key)));
+                    return Err(block.error("this provider is locked twice"));
                 }
             }
         }
@@ -70,9 +83,9 @@ impl fmt::Display for LockFile {
         for (address, entry) in &self.entries {
             writeln!(f, "\nprovider \"{address}\" {{")?;
             if entry.constraints.is_any() {
-                writeln!(f, "  version = \"{}\"", entry.version)?;
+                writeln!(f, "  version = \"{}\"", published(&entry.version))?;
             } else {
-                writeln!(f, "  version     = \"{}\"", entry.version)?;
+                writeln!(f, "  version     = \"{}\"", published(&entry.version))?;
                 writeln!(f, "  constraints = \"{}\"", entry.constraints)?;
             }
             writeln!(f, "  hashes = [")?;
@@ -91,23 +104,22 @@ impl Entry {
             (None, Constraints::default(), BTreeSet::new());
         for item in block.items()? {
             match item.key.as_str() {
-                "version" => {
-                    let wrong =
-                        |_| item.error("`version` must be a whole version, such as \"3.6.0\"");
-                    version = Some(item.text()?.parse().map_err(wrong)?);
+                "version" if version.is_some() => {
+                    return Err(item.error("`version` is given twice"));
                 }
-                "constraints" => constraints = item.text()?.parse().map_err(|e| item.error(e))?,
+                "version" => version = Some(read_version(item)?),
+                "constraints" => {
+                    let wrong = |_| {
+                        item.error("`constraints` must be terms with commas between them, such as \">= 3.6, < 4\"")
+                    };
+                    constraints = item.text()?.parse().map_err(wrong)?;
+                }
                 "hashes" => hashes.extend(read_hashes(item)?),
                 // Ignoring a misspelt `hashes` would turn enforcement off.
-                other => {
-                    return Err(
-                        item.error(format!("`{other}` is not version, constraints or hashes"))
-                    );
-                }
+                _ => return Err(item.error("expected `version`, `constraints` or `hashes`")),
             }
         }
-        let version =
-            version.ok_or_else(|| block.error(format!("{} has no `version`", block.key)))?;
+        let version = version.ok_or_else(|| block.error("this block has no `version`"))?;
         Ok(Self {
             version,
             constraints,
@@ -121,7 +133,7 @@ impl Entry {
         let problem = format!(
             "{} locks {address} at {}, but \"{constraints}\" is asked for",
             self.file.display(),
-            self.version
+            published(&self.version)
         );
         SourceError::new(SourceErrorKind::NoMatchingVersion, problem).with_hint(format!(
             "To move the lock, run `ferrospan lock {address} --version \"{constraints}\" --upgrade`."
@@ -144,6 +156,14 @@ impl Entry {
              its block from the lock file.",
         ))
     }
+}
+
+fn read_version(item: &Item) -> Result<Version> {
+    let text = item.text()?;
+    let whole = parse_version(text)
+        .ok()
+        .filter(|version| published(version) == text);
+    whole.ok_or_else(|| item.error("`version` must be a whole version, such as \"3.6.0\""))
 }
 
 fn read_hashes(item: &Item) -> Result<Vec<String>> {
@@ -196,11 +216,40 @@ provider "registry.opentofu.org/hashicorp/random" {
     }
 
     #[test]
+    fn no_mistake_is_quoted() {
+        for part in [
+            "provider",
+            "example.com/acme/dns",
+            "version",
+            "3.9.0",
+            "~> 3.6",
+            "hashes",
+            "h1:b",
+            "= [",
+            "}",
+        ] {
+            let message = rewritten(&BLOCKS.replace(part, "s3cr_t"))
+                .unwrap_err()
+                .to_string();
+            assert!(!message.contains("s3cr_t"), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_link_to_nothing_is_not_read_as_no_lock() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("link");
+        assert!(LockFile::read(&link).unwrap().is_none());
+        fs_err::os::unix::fs::symlink("moved", &link).unwrap();
+        assert!(LockFile::read(&link).is_err());
+    }
+
+    #[test]
     fn a_mistake_is_never_read_as_no_lock() {
         for (text, expected) in [
             (
                 BLOCKS.replace("hashes", "hash"),
-                ":4: `hash` is not version, constraints or hashes",
+                ":4: expected `version`, `constraints` or `hashes`",
             ),
             (
                 BLOCKS.replace("provider ", "providers "),
@@ -211,7 +260,7 @@ provider "registry.opentofu.org/hashicorp/random" {
                 ":10: `version` must be a whole version",
             ),
             (BLOCKS.replace("h1:b", "b"), ":12: each hash must be"),
-            (BLOCKS.repeat(2), "example.com/acme/dns is locked twice"),
+            (BLOCKS.repeat(2), ":18: this provider is locked twice"),
             (format!("<<<<<<< HEAD{BLOCKS}"), ":1: expected a name"),
         ] {
             let message = rewritten(&text).unwrap_err().to_string();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use ferrospan_terraform::source::{Address, SourceError, SourceErrorKind, Version};
+use ferrospan_terraform::source::{Address, SourceError, SourceErrorKind, Version, published};
 
 use crate::Result;
 
@@ -73,13 +73,15 @@ impl Release {
     pub(crate) fn folder_in(&self, root: &Path) -> PathBuf {
         root.join(format!(
             "{}/{}/{}",
-            self.address, self.version, self.platform
+            self.address,
+            published(&self.version),
+            self.platform
         ))
     }
 }
 
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.address, self.version)
+        write!(f, "{} {}", self.address, published(&self.version))
     }
 }

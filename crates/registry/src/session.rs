@@ -5,6 +5,7 @@ use std::path::Path;
 
 use ferrospan_terraform::source::{
     Address, Constraints, Host, InstallRequest, Progress, SourceError, SourceErrorKind, Version,
+    published,
 };
 use tokio::sync::Mutex;
 
@@ -30,9 +31,10 @@ pub(crate) struct Session {
 impl Session {
     /// Reads the settings. Nothing else is touched until it is needed.
     pub(crate) fn open(environment: Environment, progress: Progress) -> Result<Self> {
+        let config = Config::load(&environment, &progress)?;
         Ok(Self {
-            config: Config::load(&environment, &progress)?,
-            http: Http::new(&environment, progress.clone())?,
+            http: Http::new(&environment, config.patience, progress.clone()),
+            config,
             environment,
             progress,
             identities: Mutex::default(),
@@ -72,6 +74,7 @@ impl Session {
         } = release;
         for method in self.methods(address)? {
             if let Some(location) = method.locate(self, release).await? {
+                tracing::debug!("{release} comes from {method}");
                 return Ok(location);
             }
         }
@@ -100,20 +103,26 @@ impl Session {
                 origin: path.display().to_string(),
                 promised: Vec::new(),
             },
-            Packed::Download { url, promised, .. } => {
+            Packed::Download {
+                url,
+                promised,
+                retries,
+                ..
+            } => {
                 let Release {
                     address,
                     version,
                     platform,
                 } = release;
                 let package = format!(
-                    "{}/{} {version} ({platform})",
+                    "{}/{} {} ({platform})",
                     address.namespace(),
-                    address.name()
+                    address.name(),
+                    published(version)
                 );
                 let file = self
                     .http
-                    .download(&url, &package, || tempfile::tempfile_in(scratch))
+                    .download(&url, &package, retries, || tempfile::tempfile_in(scratch))
                     .await?;
                 Archive {
                     file,
@@ -160,7 +169,7 @@ impl Session {
     }
 
     fn methods(&self, address: &Address) -> Result<Vec<Method>> {
-        let methods = self.config.methods(address, &self.environment);
+        let methods = self.config.methods(address, &self.environment)?;
         if methods.is_empty() {
             let problem =
                 format!("no method in your provider_installation block applies to {address}");

@@ -1,15 +1,20 @@
 //! The OpenPGP signature over a release's list of checksums.
 
 use pgp::composed::{Deserializable, DetachedSignature, SignedPublicKey, SignedPublicSubKey};
+use pgp::errors::Error;
 use pgp::packet::{Signature, SignatureType};
 use pgp::types::{ExpirationDuration, KeyDetails, Tag, Timestamp};
 
 /// What a signature is worth, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
     Unreadable,
     /// No listed key that may sign made it over this text.
     Invalid,
+    /// No key that could be read made it, but another could not be read.
+    UnreadableKey,
+    /// The key that it names uses something that we lack, such as a curve.
+    Unsupported(String),
     Revoked,
     /// Sound, but it or its key is past its date.
     Expired,
@@ -26,45 +31,61 @@ pub(crate) fn verify<'a>(
         .into_iter()
         .flat_map(|signatures| signatures.map_while(Result::ok))
         .collect();
-    let keys = keys
-        .into_iter()
-        .filter_map(|armour| SignedPublicKey::from_string_many(armour).ok())
-        .flat_map(|(keys, _headers)| keys.map_while(Result::ok));
-
-    let mut best = if signatures.is_empty() {
-        Verdict::Unreadable
-    } else {
-        Verdict::Invalid
-    };
-    for key in keys {
-        for detached in &signatures {
-            best = best.max(verify_with(text, &detached.signature, &key));
+    if signatures.is_empty() {
+        return Verdict::Unreadable;
+    }
+    let mut best = Verdict::Invalid;
+    for armour in keys {
+        let keys = read_keys(armour);
+        if keys.is_empty() {
+            best = best.max(Verdict::UnreadableKey);
+        }
+        for key in &keys {
+            for detached in &signatures {
+                best = best.max(verify_with(text, &detached.signature, key));
+            }
         }
     }
     best
 }
 
+/// Keys are pasted into forms and YAML files, which leave spaces around their lines.
+fn read_keys(armour: &str) -> Vec<SignedPublicKey> {
+    let armour: String = armour
+        .trim()
+        .lines()
+        .flat_map(|line| [line.trim(), "\n"])
+        .collect();
+    let keys = SignedPublicKey::from_string_many(&armour).into_iter();
+    keys.flat_map(|(keys, _headers)| keys.map_while(Result::ok))
+        .collect()
+}
+
+/// What a failed check says of a signature.
+fn refusal(error: Error) -> Verdict {
+    match error {
+        Error::Unsupported { message, .. } | Error::Unimplemented { message, .. } => {
+            Verdict::Unsupported(message)
+        }
+        _ => Verdict::Invalid,
+    }
+}
+
 fn verify_with(text: &[u8], signature: &Signature, key: &SignedPublicKey) -> Verdict {
     let primary = &key.primary_key;
     let certification = newest_self_signature(key);
-    let signer = if signature.verify(primary, text).is_ok() {
-        // Old keys declare no uses at all, and may sign.
-        let flags = certification.map(Signature::key_flags);
-        if flags.is_some_and(|flags| flags.certify() && !flags.sign()) {
-            Verdict::Invalid
-        } else {
-            Verdict::Valid
-        }
-    } else {
-        let signers = key
-            .public_subkeys
-            .iter()
-            .filter(|sub| signature.verify(&sub.key, text).is_ok());
-        signers
-            .map(|sub| subkey_standing(sub, key))
-            .max()
-            .unwrap_or(Verdict::Invalid)
+    // Old keys declare no uses at all, and may sign.
+    let flags = certification.map(Signature::key_flags);
+    let by_primary = match signature.verify(primary, text) {
+        Ok(()) if flags.is_some_and(|flags| flags.certify() && !flags.sign()) => Verdict::Invalid,
+        Ok(()) => Verdict::Valid,
+        Err(error) => refusal(error),
     };
+    let by_subkeys = key.public_subkeys.iter().map(|sub| {
+        let checked = signature.verify(&sub.key, text);
+        checked.map_or_else(refusal, |()| subkey_standing(sub, key))
+    });
+    let signer = by_subkeys.fold(by_primary, Verdict::max);
 
     let revoked = key
         .details
@@ -87,11 +108,12 @@ fn subkey_standing(subkey: &SignedPublicSubKey, key: &SignedPublicKey) -> Verdic
             .filter(move |s| s.typ() == Some(wanted))
     };
     match newest(of_type(SignatureType::SubkeyBinding)) {
-        Some(binding)
-            if binding.key_flags().sign() && subkey.verify_bindings(&key.primary_key).is_ok() =>
-        {
+        Some(binding) if binding.key_flags().sign() => {
             let revoked = of_type(SignatureType::SubkeyRevocation).next().is_some();
-            standing(revoked, key_has_expired(&subkey.key, binding))
+            let bound = subkey.verify_bindings(&key.primary_key);
+            bound.map_or_else(refusal, |()| {
+                standing(revoked, key_has_expired(&subkey.key, binding))
+            })
         }
         _ => Verdict::Invalid,
     }

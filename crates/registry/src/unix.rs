@@ -1,12 +1,12 @@
-//! What is particular to Unix: file locks, permissions and change times.
+//! What is particular to Unix: file locks and permissions.
 
 use std::collections::BTreeSet;
-use std::fs::{Metadata, Permissions};
+use std::fs::Permissions;
 use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
@@ -25,7 +25,7 @@ struct Claim(PathBuf);
 impl FileLock {
     /// Takes the lock, or returns `None` if someone holds it. The file is created if need be.
     pub(crate) fn try_acquire(path: &Path) -> io::Result<Option<Self>> {
-        if !claimed().insert(path.to_owned()) {
+        if !CLAIMED.lock().insert(path.to_owned()) {
             return Ok(None);
         }
         let claim = Claim(path.to_owned());
@@ -50,29 +50,15 @@ impl FileLock {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        claimed().remove(&self.0);
+        CLAIMED.lock().remove(&self.0);
     }
 }
 
-fn claimed() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    static CLAIMED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-    CLAIMED.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static CLAIMED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 pub(crate) fn set_executable(file: &Path, executable: bool) -> io::Result<()> {
     fs_err::set_permissions(
         file,
         Permissions::from_mode(if executable { 0o755 } else { 0o644 }),
-    )
-}
-
-/// Text that changes when a file does. Unlike the modification time, `ctime` cannot be set back.
-pub(crate) fn change_stamp(file: &Metadata) -> String {
-    format!(
-        "{} {} {}.{}",
-        file.ino(),
-        file.size(),
-        file.ctime(),
-        file.ctime_nsec()
     )
 }

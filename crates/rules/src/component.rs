@@ -3,13 +3,15 @@ use std::sync::Arc;
 
 use ferrospan_property::{Map, Value};
 use ferrospan_provider::{
-    Component, ComponentContext, ComponentSchema, ConstructRequest, Error, Result, async_trait,
+    Component, ComponentContext, ComponentSchema, ConstructRequest, Error, Project, Result,
+    async_trait,
 };
 
 use crate::format::{
     Fields, INPUTS, Node, Read, SCOPES, Unreadable, advice_among, component_schema,
 };
 use crate::reach::{Scope, Scoped};
+use crate::rules::Reader;
 use crate::{LoadedSchemas, Policy, Rules, Schemas};
 
 pub(crate) const TOKEN: &str = "ferrospan:index:Transforms";
@@ -68,6 +70,13 @@ impl Component for Transforms {
             }
         };
         let rules = rules?;
+        // An update has unknowns too, from what `--target` or a failure kept from being created.
+        if let (Some(place), false) = (rules.unknown.first(), request.preview) {
+            return Err(Error::failed_precondition(format_args!(
+                "this update would have to leave out {place}: that value is not known, since the \
+                 resource that it comes from was skipped. Include that resource in the update"
+            )));
+        }
         for place in &rules.unknown {
             let warning = format!(
                 "this preview leaves out {place}: that value is not known yet. The update may change more"
@@ -110,7 +119,9 @@ impl Inputs {
         let (scope, explain) = (read_scope(node, &fields)?, fields.flag("explain")?);
         let rules = match (fields.get("rules"), fields.get("file")) {
             (Some(rules), None) => {
-                Rules::from_items(rules.items()?).map_err(Error::invalid_argument)
+                let mut reader = Reader::for_component();
+                reader.add_items(rules.items()?);
+                reader.finish().map_err(Error::invalid_argument)
             }
             (None, Some(file)) => read_file(file.text()?),
             (None, None) => return Err(node.mistake("give either `rules` or `file`")),
@@ -159,8 +170,10 @@ fn read_scope(node: &Node, fields: &Fields) -> Read<Scope> {
 }
 
 fn read_file(name: &str) -> Result<Rules> {
-    let path = std::path::absolute(name)
+    let found = Project::search(name.as_ref(), |path| path.exists().then(|| path.to_owned()))?;
+    let path = std::path::absolute(found.unwrap_or_else(|| name.into()))
         .map_err(|error| Error::invalid_argument(format_args!("file: {error}")))?;
-    let file = fs_err::File::open(path).map_err(Error::invalid_argument)?;
-    Rules::from_reader(name, file).map_err(Error::invalid_argument)
+    let mut reader = Reader::for_component();
+    reader.add_file(&path, name.as_ref(), "");
+    reader.finish().map_err(Error::invalid_argument)
 }

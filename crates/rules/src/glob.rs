@@ -1,3 +1,5 @@
+use ferrospan_property::{Token, matches_glob};
+
 use crate::format::{Node, Read};
 
 /// Patterns in which `*` matches any text, and nothing else is special. One match is enough.
@@ -14,58 +16,30 @@ impl Globs {
     }
 
     pub(crate) fn matches(&self, text: &str) -> bool {
-        self.0.iter().any(|pattern| matches(pattern, text))
+        self.0.iter().any(|pattern| matches_glob(pattern, text))
     }
 
     /// As [`matches`](Self::matches), without the patterns that leave the start open.
     pub(crate) fn matches_outright(&self, text: &str) -> bool {
         self.0
             .iter()
-            .any(|pattern| !pattern.starts_with('*') && matches(pattern, text))
+            .any(|pattern| !pattern.starts_with('*') && matches_glob(pattern, text))
+    }
+
+    /// As [`matches`](Self::matches), with only the patterns that have a `/`.
+    pub(crate) fn with_slash_matches(&self, text: &str) -> bool {
+        self.patterns()
+            .any(|pattern| pattern.contains('/') && matches_glob(pattern, text))
+    }
+
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
     }
 
     /// Whether a pattern for types starts by naming `package`.
     pub(crate) fn names_package(&self, package: &str) -> bool {
         self.0
             .iter()
-            .any(|pattern| pattern.split(':').next() == Some(package))
-    }
-}
-
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text
-        .strip_prefix(first)
-        .and_then(|text| text.strip_suffix(last));
-    between.is_some_and(|between| {
-        let skip_past = |text, piece| Some(str::split_once(text, piece)?.1);
-        middle.split('*').try_fold(between, skip_past).is_some()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches;
-
-    #[test]
-    fn only_the_star_is_special() {
-        for (pattern, text, expected) in [
-            ("*", "", true),
-            ("aws:*:S3Bucket", "aws:index/s3Bucket:S3Bucket", true),
-            ("a*b*c", "a-c-b-c", true),
-            ("a**c", "ac", true),
-            ("*é*", "café au lait", true),
-            ("web[0]?", "web[0]?", true),
-            ("web[0]?", "web01", false),
-            ("ab*ba", "aba", false),
-            ("*b*a*", "ab", false),
-            ("web", "web-1", false),
-            ("Web*", "web", false),
-        ] {
-            assert_eq!(matches(pattern, text), expected, "{pattern} on {text}");
-        }
+            .any(|pattern| Token::parse(pattern).package == package)
     }
 }

@@ -24,13 +24,6 @@ impl Marks {
         }
     }
 
-    pub(crate) fn depending_on(urn: Urn) -> Self {
-        Self {
-            secret: false,
-            dependencies: [urn].into(),
-        }
-    }
-
     pub(crate) fn is_secret(&self) -> bool {
         self.secret
     }

@@ -4,13 +4,13 @@
 //! for the component, or for something that did, holds in every run.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ferrospan_property::{Urn, Value};
 use ferrospan_transforms::{Registration, Result, Transform, async_trait};
+use parking_lot::Mutex;
 
 use crate::policy::Policy;
-use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scope {
@@ -26,6 +26,8 @@ pub(crate) struct Scoped {
     component: Urn,
     /// The component, and all that is known to follow it.
     reached: Mutex<HashSet<Urn>>,
+    /// Every resource that has come by, whether it was reached or not.
+    seen: Mutex<HashSet<Urn>>,
 }
 
 impl Scoped {
@@ -36,11 +38,21 @@ impl Scoped {
             scope,
             component,
             reached,
+            seen: Mutex::default(),
         }
     }
 
+    /// A read passes no transform, and a URN has its ancestors' types but not their names.
+    fn may_be_below_a_read(&self, resource: &Registration) -> bool {
+        let below = format!("{}$", self.component.qualified_type());
+        let parent = resource
+            .parent()
+            .filter(|it| it.qualified_type().starts_with(&below));
+        parent.is_some_and(|it| !self.seen.lock().contains(it))
+    }
+
     fn reaches(&self, urn: &Urn, resource: &Registration) -> bool {
-        let mut reached = lock(&self.reached);
+        let mut reached = self.reached.lock();
         let follows = |urn: &Urn| reached.contains(urn);
         let is_reached = match self.scope {
             Scope::Children => resource.parent().is_some_and(follows),
@@ -59,6 +71,7 @@ impl Scoped {
 impl Transform for Scoped {
     async fn transform(&self, resource: Registration) -> Result<Registration> {
         let urn = self.policy.urn_of(&resource);
+        self.seen.lock().insert(urn.clone());
         if urn == self.component {
             return Ok(resource);
         }
@@ -70,6 +83,19 @@ impl Transform for Scoped {
             let warning = format!(
                 "the rules were not applied to {:?} ({}), since nothing orders it after them. \
                  Add {component:?} to its `dependsOn`, or to that of its provider or parent",
+                urn.name(),
+                urn.type_token()
+            );
+            self.policy.warn_once(urn.as_str(), warning).await;
+        }
+        if self.scope == Scope::Children
+            && self.may_be_below_a_read(&resource)
+            && self.policy.has_rule_for(&resource)
+        {
+            let warning = format!(
+                "the rules were not applied to {:?} ({}), since it is below a resource that is only \
+                 read, and nothing tells whose child that is. Give it another parent, or use \
+                 project rules",
                 urn.name(),
                 urn.type_token()
             );

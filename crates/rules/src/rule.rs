@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use crate::action::{Dependency, Imports, Name, Options, Properties, Tags};
 use crate::format::{Node, RULE, Read};
+use crate::glob::Globs;
 use crate::select::Selector;
 
 const ACTIONS: [&str; 9] = [
@@ -53,6 +54,15 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// Each pattern by which it names the types of resources.
+    pub(crate) fn type_patterns(&self) -> impl Iterator<Item = &str> {
+        let targets = self.dependencies.iter().flat_map(|it| &it.types);
+        self.selector
+            .type_globs()
+            .chain(targets)
+            .flat_map(Globs::patterns)
+    }
+
     pub(crate) fn read(node: &Node, position: Position) -> Read<Self> {
         let rule = node.fields(&RULE)?;
         let has_any = |keys: &[&str]| keys.iter().any(|key| rule.has(key));

@@ -2,6 +2,10 @@
 
 use std::ops::Not;
 
+use ferrospan_property::Map;
+
+use crate::action::Stack;
+use crate::condition::Condition;
 use crate::format::{ANCESTOR, EXCLUSION, Fields, MATCH, Node, Read, Record};
 use crate::glob::Globs;
 use crate::subject::{Identity, Subject};
@@ -11,7 +15,9 @@ use crate::subject::{Identity, Subject};
 pub(crate) enum Verdict {
     No,
     /// It depends on the name of an ancestor that the rules did not reach.
-    Unsure,
+    UnknownAncestor,
+    /// It depends on a property that is not known yet.
+    UnknownValue,
     Yes,
 }
 
@@ -27,8 +33,8 @@ impl Not for Verdict {
     fn not(self) -> Self {
         match self {
             Self::No => Self::Yes,
-            Self::Unsure => Self::Unsure,
             Self::Yes => Self::No,
+            unsure => unsure,
         }
     }
 }
@@ -38,6 +44,8 @@ impl Not for Verdict {
 pub(crate) struct Selector {
     types: Option<Globs>,
     names: Option<Globs>,
+    stacks: Option<Globs>,
+    conditions: Vec<Condition>,
     under: Option<Box<Selector>>,
     exclusions: Vec<Selector>,
 }
@@ -59,6 +67,10 @@ impl Selector {
         Ok(Self {
             types: fields.optional("type", Globs::read)?,
             names: fields.optional("name", Globs::read)?,
+            stacks: fields.optional("stack", Globs::read)?,
+            conditions: fields
+                .optional("properties", Condition::read_all)?
+                .unwrap_or_default(),
             under: fields.optional("under", |node| {
                 Self::read_part(node, &ANCESTOR).map(Box::new)
             })?,
@@ -68,7 +80,7 @@ impl Selector {
 
     /// A broad rule would break a provider's configuration or a component's inputs, so those match
     /// only a glob that spells out the start of their type.
-    pub(crate) fn selects(&self, subject: &Subject) -> Verdict {
+    pub(crate) fn selects(&self, stack: &Stack, subject: &Subject, properties: &Map) -> Verdict {
         let is_named = |types: &Globs| {
             subject
                 .identity
@@ -76,16 +88,16 @@ impl Selector {
                 .any(|it| types.matches_outright(it))
         };
         if subject.is_ordinary || self.types.as_ref().is_some_and(is_named) {
-            self.fits(subject)
+            self.fits(stack, subject, properties)
         } else {
             Verdict::No
         }
     }
 
-    fn fits(&self, subject: &Subject) -> Verdict {
+    fn fits(&self, stack: &Stack, subject: &Subject, properties: &Map) -> Verdict {
         let own = self.fits_identity(&subject.identity);
-        if own == Verdict::No {
-            return own;
+        if own == Verdict::No || !self.stacks.iter().all(|it| stack.fits(it)) {
+            return Verdict::No;
         }
         let under = self.under.iter().map(|under| {
             let verdicts = subject.ancestors.iter().map(|it| under.fits_identity(it));
@@ -94,8 +106,31 @@ impl Selector {
         let spared = self
             .exclusions
             .iter()
-            .map(|exclusion| !exclusion.fits(subject));
-        under.chain(spared).fold(own, Verdict::min)
+            .map(|exclusion| !exclusion.fits(stack, subject, properties));
+        let conditions = self.conditions.iter().map(|it| it.holds_in(properties));
+        under
+            .chain(conditions)
+            .chain(spared)
+            .fold(own, Verdict::min)
+    }
+
+    /// Whether any resource of `stack` could be selected.
+    pub(crate) fn is_for(&self, stack: &Stack) -> bool {
+        let spares_stack = |it: &Self| {
+            let has_only_stacks = it.types.is_none()
+                && it.names.is_none()
+                && it.under.is_none()
+                && it.conditions.is_empty();
+            has_only_stacks && it.is_for(stack)
+        };
+        self.stacks.iter().all(|it| stack.fits(it)) && !self.exclusions.iter().any(spares_stack)
+    }
+
+    /// The globs for the types of the resources that it selects or spares. An ancestor's is left
+    /// out, since that is often a component which no schema has.
+    pub(crate) fn type_globs(&self) -> impl Iterator<Item = &Globs> {
+        let spared = self.exclusions.iter().flat_map(|it| &it.types);
+        self.types.iter().chain(spared)
     }
 
     fn fits_identity(&self, identity: &Identity) -> Verdict {
@@ -108,7 +143,7 @@ impl Selector {
         }
         match (&self.names, &identity.name) {
             (None, _) => Verdict::Yes,
-            (Some(_), None) => Verdict::Unsure,
+            (Some(_), None) => Verdict::UnknownAncestor,
             (Some(names), Some(name)) => names.matches(name).into(),
         }
     }

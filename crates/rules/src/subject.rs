@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use ferrospan_property::Urn;
+use ferrospan_property::{Token, Urn};
 use ferrospan_transforms::Registration;
 
 use crate::component::TOKEN;
 use crate::glob::Globs;
+use crate::schemas::Packages;
 
 const ROOT_TYPE: &str = "pulumi:pulumi:Stack";
 
@@ -23,11 +24,17 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
-    pub(crate) fn new(urn: Urn, resource: &Registration, parents: &Parents) -> Self {
+    pub(crate) fn new(
+        urn: Urn,
+        resource: &Registration,
+        parents: &Parents,
+        packages: &Packages,
+    ) -> Self {
         let token = resource.type_token();
+        let ancestors = ancestors(resource.parent(), parents).into_iter();
         Self {
-            identity: Identity::of(&urn),
-            ancestors: ancestors(resource.parent(), parents),
+            identity: Identity::of(&urn).among(packages),
+            ancestors: ancestors.map(|it| it.among(packages)).collect(),
             is_ordinary: resource.is_custom() && !token.starts_with("pulumi:") && token != TOKEN,
             urn,
         }
@@ -67,21 +74,31 @@ impl Identity {
         Self::new(urn.type_token(), Some(urn.name().to_owned()))
     }
 
-    fn new(token: &str, name: Option<String>) -> Self {
+    pub(crate) fn new(token: &str, name: Option<String>) -> Self {
         let mut spellings = vec![token.to_owned()];
-        if let [package, path, member] = token.split(':').collect::<Vec<_>>()[..] {
-            let module = match path.rsplit_once('/') {
-                Some((module, file)) if file.eq_ignore_ascii_case(member) => {
-                    spellings.push(format!("{package}:{module}:{member}"));
-                    module
-                }
-                _ => path,
-            };
-            if module == "index" {
-                spellings.push(format!("{package}:{member}"));
-            }
+        let parts = Token::parse(token);
+        let (package, module, member) = (parts.package, parts.module(), parts.name);
+        if module != parts.path {
+            spellings.push(format!("{package}:{module}:{member}"));
+        }
+        if module == "index" {
+            spellings.push(format!("{package}:{member}"));
         }
         Self { spellings, name }
+    }
+
+    /// Adds the spellings of the flat token, if the project has split the type's package into modules.
+    pub(crate) fn among(self, packages: &Packages) -> Self {
+        match packages.has_modules(Token::parse(&self.spellings[0]).package) {
+            true => self.with_flat_token(),
+            false => self,
+        }
+    }
+
+    pub(crate) fn with_flat_token(mut self) -> Self {
+        let flat = Self::new(&Token::parse(&self.spellings[0]).flat(), None);
+        self.spellings.extend(flat.spellings);
+        self
     }
 
     pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {

@@ -1,6 +1,6 @@
 use std::str::FromStr;
 
-use ferrospan_property::Urn;
+use ferrospan_property::{Token, Urn};
 
 use crate::format::advice_among;
 
@@ -11,11 +11,7 @@ const PLACEHOLDERS: [(&str, Fill); 4] = [
     ("stack", |urn| urn.stack().to_owned()),
     // In lower case, which is all that many services allow in a name.
     ("type", |urn| {
-        urn.type_token()
-            .rsplit(':')
-            .take(1)
-            .map(str::to_lowercase)
-            .collect()
+        Token::parse(urn.type_token()).name.to_lowercase()
     }),
     ("name", |urn| urn.name().to_owned()),
 ];
@@ -41,6 +37,35 @@ impl Template {
         }
         filled
     }
+}
+
+/// Fills in the placeholders of a tag's value. Any other brace is text, since a tag may hold JSON or
+/// `${name}`, and so is a placeholder in two braces, which loses one of them.
+pub(crate) fn fill_known(text: &str, urn: &Urn) -> String {
+    let (mut filled, mut rest) = (String::new(), text);
+    while let Some(at) = rest.find('{') {
+        let (before, brace) = rest.split_at(at);
+        filled.push_str(before);
+        let known = PLACEHOLDERS.iter().find_map(|(name, fill)| {
+            let after = brace[1..].strip_prefix(name)?.strip_prefix('}')?;
+            Some((name, fill, after)).filter(|_| !filled.ends_with('$'))
+        });
+        rest = match known {
+            Some((name, _, after)) if filled.ends_with('{') && after.starts_with('}') => {
+                filled.push_str(name);
+                after
+            }
+            Some((_, fill, after)) => {
+                filled.push_str(&fill(urn));
+                after
+            }
+            None => {
+                filled.push('{');
+                &brace[1..]
+            }
+        };
+    }
+    filled + rest
 }
 
 impl FromStr for Template {

@@ -1,5 +1,6 @@
 //! Holds a registration back until the resources that `dependsOn` names exist.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -17,10 +18,15 @@ pub(crate) struct Waits {
 
 #[derive(Default)]
 struct Board {
-    arrived: BTreeSet<Urn>,
+    /// By name.
+    arrived: BTreeMap<String, BTreeSet<Urn>>,
     failed: BTreeSet<Urn>,
+    /// Those whose registration we pass on ourselves, and whether the engine has answered it.
+    proxied: BTreeMap<Urn, bool>,
     /// What each dependent waits for, or did.
     edges: BTreeMap<Urn, Vec<Arc<Dependency>>>,
+    /// The same, by the name that is waited for.
+    wanted: BTreeMap<String, Vec<Arc<Dependency>>>,
 }
 
 impl Waits {
@@ -36,11 +42,23 @@ impl Waits {
         if !self.names.contains(urn.name()) {
             return Ok(());
         }
-        self.board
-            .send_if_modified(|board| board.arrived.insert(urn.clone()));
+        self.board.send_if_modified(|board| {
+            let namesakes = board.arrived.entry(urn.name().to_owned()).or_default();
+            namesakes.insert(urn.clone())
+        });
         let board = self.board.borrow();
-        let mut wanted = board.edges.values().flatten().filter(|it| it.fits(urn));
+        let wanted = board.wanted.get(urn.name()).into_iter().flatten();
+        let mut wanted = wanted.filter(|it| it.fits(urn));
         wanted.try_for_each(|dependency| board.target(dependency).map(drop))
+    }
+
+    /// Records how far a registration that we pass on has come, so that a wait needs no polling.
+    pub(crate) fn proxy(&self, urn: &Urn, is_answered: bool) {
+        if self.names.contains(urn.name()) {
+            self.board.send_modify(|board| {
+                board.proxied.insert(urn.clone(), is_answered);
+            });
+        }
     }
 
     /// Records that a resource will never exist.
@@ -60,9 +78,11 @@ impl Waits {
                 .entry(dependent.clone())
                 .or_default()
                 .push(Arc::clone(dependency));
+            let wanted = board.wanted.entry(dependency.name.clone()).or_default();
+            wanted.push(Arc::clone(dependency));
             false
         });
-        let Some(cycle) = self.board.borrow().cycle_through(dependent) else {
+        let Some(cycle) = self.board.borrow().cycle_through(dependent, dependency) else {
             return Ok(());
         };
         let names: Vec<_> = cycle
@@ -80,7 +100,8 @@ impl Waits {
         )))
     }
 
-    /// Waits for the resource that `dependency` names to arrive, and then for `created` of it.
+    /// Waits for the resource that `dependency` names to arrive, and then for its answer. If it does not
+    /// pass through us, `created` must wait for that.
     pub(crate) async fn wait<F>(
         &self,
         dependency: &Dependency,
@@ -94,8 +115,10 @@ impl Waits {
             let target = self
                 .until(|board| Some(board.target(dependency).transpose()?.cloned()))
                 .await?;
+            let is_proxied = self.board.borrow().proxied.contains_key(&target);
             tokio::select! {
-                outcome = created(target.clone()) => outcome.map(|()| target.clone()),
+                outcome = created(target.clone()), if !is_proxied => outcome.map(|()| target.clone()),
+                () = self.until(|board| board.proxied.get(&target)?.then_some(())) => Ok(target.clone()),
                 _ = self.until(|board| board.failed.contains(&target).then_some(())) => {
                     Err(Error::new(format_args!("it depends on {name:?}, which failed")))
                 }
@@ -127,7 +150,8 @@ impl Waits {
 
 impl Board {
     fn candidates(&self, dependency: &Dependency) -> impl Iterator<Item = &Urn> {
-        self.arrived.iter().filter(|urn| dependency.fits(urn))
+        let namesakes = self.arrived.get(&dependency.name).into_iter().flatten();
+        namesakes.filter(|urn| dependency.fits(urn))
     }
 
     /// The one resource that fits. Whichever comes last of the dependent and a second candidate
@@ -143,18 +167,23 @@ impl Board {
         }
     }
 
-    /// A chain of dependencies from `start` whose last member depends on `start`.
-    fn cycle_through(&self, start: &Urn) -> Option<Vec<Urn>> {
-        let mut seen = BTreeSet::new();
-        let mut chains = vec![vec![start]];
-        while let Some(chain) = chains.pop() {
-            let dependencies = self.edges.get(*chain.last()?).into_iter().flatten();
-            for next in dependencies.flat_map(|it| self.candidates(it)) {
+    /// A chain of dependencies that leaves `start` by `first`, and whose last member depends on `start`.
+    fn cycle_through(&self, start: &Urn, first: &Dependency) -> Option<Vec<Urn>> {
+        let mut dependents = BTreeMap::new();
+        let mut pending = vec![(start, first)];
+        while let Some((from, dependency)) = pending.pop() {
+            for next in self.candidates(dependency) {
                 if next == start {
-                    return Some(chain.into_iter().cloned().collect());
+                    let back =
+                        std::iter::successors(Some(from), |urn| dependents.get(urn).copied());
+                    let mut chain: Vec<_> = back.cloned().collect();
+                    chain.reverse();
+                    return Some(chain);
                 }
-                if seen.insert(next) {
-                    chains.push([&chain[..], &[next]].concat());
+                if let Entry::Vacant(unseen) = dependents.entry(next) {
+                    unseen.insert(from);
+                    let onward = self.edges.get(next).into_iter().flatten();
+                    pending.extend(onward.map(|it| (next, &**it)));
                 }
             }
         }

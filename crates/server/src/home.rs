@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 pub(crate) fn pulumi_home() -> anyhow::Result<PathBuf> {
-    let default = || Some(env::home_dir()?.join(".pulumi"));
-    let home = setting("PULUMI_HOME").or_else(default);
+    let home = ferrospan_host::pulumi_home();
     home.context("there is no home folder. Set PULUMI_HOME to where Pulumi keeps its plugins")
 }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Args;
-use ferrospan_bridge::{Bridge, Finding, Severity};
+use ferrospan_bridge::{Bridge, Finding, PackageFlags, Severity};
 use ferrospan_provider::{Context, GetSchemaRequest, ParameterizeRequest, Provider};
 
 use crate::bar::WithBar;
@@ -15,20 +15,13 @@ use crate::plugin::Identity;
 /// The provider's half of the arguments of `pulumi package add`.
 #[derive(Args)]
 pub(crate) struct PackageArgs {
-    /// An address such as hashicorp/random, or the path of an executable, starting with . or /
+    /// A provider's address, such as `hashicorp/random`, or the path of its executable, starting with `.` or `/`
     provider: String,
-    /// A version or a constraint, such as "~> 3.6". The default is the newest
+    /// A version or a constraint, such as `~> 3.6`. The default is the newest
     #[arg(long)]
     version: Option<String>,
-    /// Only these types, by their Terraform names
-    #[arg(long, value_name = "NAMES")]
-    include: Vec<String>,
-    /// All but these
-    #[arg(long, value_name = "NAMES")]
-    exclude: Vec<String>,
-    /// The package's name, in place of the provider's
-    #[arg(long, value_name = "NAME")]
-    provider_name: Option<String>,
+    #[command(flatten)]
+    flags: PackageFlags,
 }
 
 #[derive(Args)]
@@ -44,7 +37,7 @@ pub(crate) struct Check {
 pub(crate) struct Schema {
     #[command(flatten)]
     package: PackageArgs,
-    /// Show only this type, by its Terraform name or its token, with both sets of names
+    /// The type to show, by either name: `random_pet` or `random:Pet`
     #[arg(value_name = "TYPE")]
     type_name: Option<String>,
 }
@@ -90,24 +83,8 @@ impl Schema {
 
 impl PackageArgs {
     fn words(&self) -> Vec<String> {
-        let includes = self
-            .include
-            .iter()
-            .map(|names| format!("--include={names}"));
-        let excludes = self
-            .exclude
-            .iter()
-            .map(|names| format!("--exclude={names}"));
-        let name = self
-            .provider_name
-            .iter()
-            .map(|name| format!("--provider-name={name}"));
         let positional = std::iter::once(self.provider.clone()).chain(self.version.clone());
-        positional
-            .chain(includes)
-            .chain(excludes)
-            .chain(name)
-            .collect()
+        positional.chain(self.flags.words()).collect()
     }
 }
 

@@ -4,28 +4,28 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use ferrospan_bridge::install_request;
+use ferrospan_bridge::Parameter;
 use ferrospan_registry::{Installer, LockRequest, Locked, Platform};
-use ferrospan_terraform::source::{Address, Constraints};
+use ferrospan_terraform::source::{Address, Constraints, published};
 
 use crate::bar::Bar;
 use crate::home::download_dir;
 use crate::inspect::print;
 use crate::project::Project;
 
-const LOCK_FILE: &str = ".terraform.lock.hcl";
+pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 #[derive(Args)]
 pub(crate) struct Lock {
-    /// An address such as hashicorp/random. The default is every package of the Pulumi project here
+    /// A provider's address, such as `hashicorp/random`. The default is each provider of the Pulumi project
     provider: Option<Address>,
-    /// A version or a constraint, such as "~> 3.6". The default is the project's
+    /// A version or a constraint, such as `~> 3.6`. The default is the one in `Pulumi.yaml`
     #[arg(long, requires = "provider")]
     version: Option<Constraints>,
-    /// A platform to lock for, such as linux_amd64 or darwin_arm64. The default is this one
+    /// The platforms to record checksums for, such as `linux_amd64,darwin_arm64`. The default is this machine's
     #[arg(long = "platform", value_name = "OS_ARCH", value_delimiter = ',')]
     platforms: Vec<Platform>,
-    /// Move to the newest version allowed, rather than keep the one that is locked
+    /// Lock the newest version that is allowed, even if another is locked already
     #[arg(long)]
     upgrade: bool,
 }
@@ -49,7 +49,7 @@ impl Lock {
         {
             print(&format!(
                 "Commit {}, and run `pulumi install` so that each SDK is of the locked version.",
-                lock_file().display()
+                root()?.join(LOCK_FILE).display()
             ))?;
         }
         Ok(())
@@ -68,7 +68,7 @@ impl Lock {
             return Ok(providers);
         };
         let mut providers = vec![(address.clone(), self.version.clone().unwrap_or_default())];
-        if self.version.is_none() && Project::locate().is_some() {
+        if self.version.is_none() && ferrospan_provider::Project::current()?.is_some() {
             let declared = remote_packages(&Project::find()?)?;
             providers.extend(declared.into_iter().filter(|(other, _)| other == address));
         }
@@ -78,20 +78,24 @@ impl Lock {
 
 /// The source of every provider that is not a local file.
 pub(crate) fn installer() -> anyhow::Result<Installer> {
-    Ok(Installer::new(download_dir()?).with_lock_file(lock_file()))
+    let (installer, root) = (Installer::new(download_dir()?), root()?);
+    Ok(installer
+        .with_lock_file(root.join(LOCK_FILE))
+        .with_base_folder(root))
 }
 
-/// Beside the project file, which can be above the folder that Pulumi starts a plugin in.
-fn lock_file() -> PathBuf {
-    Project::locate()
-        .unwrap_or_default()
-        .with_file_name(LOCK_FILE)
+/// The project's root, which need not be the folder that Pulumi starts a plugin in. Empty, and so
+/// the working folder, outside a project.
+fn root() -> anyhow::Result<PathBuf> {
+    let project = ferrospan_provider::Project::current()?;
+    Ok(project.map(|it| it.root().to_owned()).unwrap_or_default())
 }
 
 fn remote_packages(project: &Project) -> anyhow::Result<Vec<(Address, Constraints)>> {
     let mut providers = Vec::new();
     for (name, words) in &project.packages {
-        let request = install_request(words).with_context(|| {
+        let request = Parameter::from_arguments(words).and_then(|it| it.install_request());
+        let request = request.with_context(|| {
             format!(
                 "cannot read the package {name} in {}",
                 project.file.display()
@@ -105,9 +109,15 @@ fn remote_packages(project: &Project) -> anyhow::Result<Vec<(Address, Constraint
 fn describe(locked: &Locked) -> String {
     let change = match (&locked.previous, locked.new_hashes) {
         (None, _) => "locked".to_owned(),
-        (Some(previous), _) if *previous != locked.version => format!("was {previous}"),
+        (Some(previous), _) if *previous != locked.version => {
+            format!("was {}", published(previous))
+        }
         (Some(_), 0) => "unchanged".to_owned(),
         (Some(_), count) => format!("hashes added: {count}"),
     };
-    format!("{} {} ({change})", locked.address, locked.version)
+    format!(
+        "{} {} ({change})",
+        locked.address,
+        published(&locked.version)
+    )
 }

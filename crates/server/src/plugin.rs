@@ -5,13 +5,18 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use ferrospan_bridge::{Bridge, Plugin};
-use ferrospan_provider::{Components, Version};
+use ferrospan_migrate::WithStateOutputs;
+use ferrospan_provider::{Components, Version, async_trait};
 use ferrospan_rules::Transforms;
+use ferrospan_terraform::source::{
+    InstallRequest, Installed, ProviderSource, SourceError, SourceErrorKind,
+};
 
 use crate::schemas::IndexedSchemas;
 use crate::{home, lock};
 
 pub(crate) const EXECUTABLE_PREFIX: &str = "pulumi-resource-";
+pub(crate) const CONVERTER_EXECUTABLE: &str = "pulumi-converter-ferrospan";
 pub(crate) const GO_PLUGIN: &str = "terraform-provider";
 pub(crate) const OWN_NAME: &str = "ferrospan";
 
@@ -82,14 +87,36 @@ impl Identity {
         if let Some(url) = url {
             plugin = plugin.with_download_url(url);
         }
-        if let Ok(installer) = lock::installer() {
-            plugin = plugin.with_source(Arc::new(installer));
-        }
+        plugin = match lock::installer() {
+            Ok(installer) => plugin.with_source(Arc::new(installer)),
+            Err(error) => plugin.with_source(Arc::new(NoInstaller(format!("{error:#}")))),
+        };
+        // Without a cache, each start is only slower.
         match home::cache_dir() {
             Ok(folder) => plugin.with_cache_dir(folder),
             Err(_) => plugin,
         }
     }
+}
+
+/// Keeps the reason why there is no installer until one is needed: local providers need none.
+struct NoInstaller(String);
+
+#[async_trait]
+impl ProviderSource for NoInstaller {
+    async fn install(&self, _: InstallRequest) -> Result<Installed, SourceError> {
+        Err(SourceError::new(SourceErrorKind::Settings, &self.0))
+    }
+}
+
+pub(crate) fn is_converter() -> bool {
+    let name = std::env::args_os().next().unwrap_or_default();
+    Path::new(&name).ends_with(CONVERTER_EXECUTABLE)
+}
+
+pub(crate) async fn serve_converter() -> anyhow::Result<ExitCode> {
+    ferrospan_migrate::converter::serve().await?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub(crate) async fn serve(identity: Identity) -> anyhow::Result<ExitCode> {
@@ -101,7 +128,8 @@ pub(crate) async fn serve(identity: Identity) -> anyhow::Result<ExitCode> {
     } else {
         let plugin = identity.into_plugin();
         let transforms = Transforms::new(IndexedSchemas::new(plugin.clone()));
-        ferrospan_provider::serve(Components::beside(Bridge::new(plugin)).with(transforms)).await?;
+        let bridge = WithStateOutputs(Bridge::new(plugin));
+        ferrospan_provider::serve(Components::beside(bridge).with(transforms)).await?;
     }
     Ok(ExitCode::SUCCESS)
 }

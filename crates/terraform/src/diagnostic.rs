@@ -27,6 +27,29 @@ impl Diagnostic {
         }
     }
 
+    /// Whether it says that some attributes exclude each other. A diagnostic has no code, so this
+    /// and [`is_missing_value`](Self::is_missing_value) go by the summaries of the two SDKs.
+    pub fn is_conflict(&self) -> bool {
+        let summary = self.summary.to_lowercase();
+        summary.contains("conflict") || summary.contains("combination")
+    }
+
+    /// Whether it says that the top-level `attribute` and some other exclude each other.
+    pub fn is_conflict_of(&self, attribute: &str) -> bool {
+        let is_its_own = self.path.steps() == [Step::Attribute(attribute.to_owned())];
+        self.is_conflict() && (is_its_own || self.detail.contains(&format!("{attribute:?}")))
+    }
+
+    /// Whether it says that the required attribute at its path is null.
+    pub fn is_missing_value(&self) -> bool {
+        const SUMMARIES: [&str; 2] = [
+            "Missing required argument",
+            "Missing Configuration for Required Attribute",
+        ];
+        // SDKv2 has the same summary for an attribute that needs another beside it.
+        SUMMARIES.contains(&&*self.summary) && !self.detail.contains("must be specified")
+    }
+
     /// The provider broke a rule of the protocol.
     pub(crate) fn provider_fault(summary: &str, problem: &str, path: Path) -> Self {
         let detail = format!("{problem}. This is a bug in the provider; report it to its authors.");

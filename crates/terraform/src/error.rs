@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::{Diagnostic, Kind, ValueError};
+use crate::{Deferral, Diagnostic, Kind, ValueError};
 
 /// A provider could not be started, or did not do what was asked.
 #[derive(Debug, thiserror::Error)]
@@ -85,6 +85,19 @@ pub enum Error {
         stored: i64,
         /// The provider's current version.
         supported: i64,
+    },
+
+    /// The provider put off a call whose answer is needed now.
+    #[error(
+        "the Terraform provider put off {call}, because {reason}. Create what it waits for first, \
+         or make this depend on it"
+    )]
+    #[non_exhaustive]
+    Deferred {
+        /// The call that was put off.
+        call: &'static str,
+        /// The provider's reason.
+        reason: Deferral,
     },
 
     /// The call needs a configured provider.

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use crate::cache::Cache;
+use crate::cache::BinaryCache;
+use crate::source::change_stamp;
 use crate::{Error, Reattach};
 
 /// Which provider to run, and how.
@@ -14,7 +15,7 @@ pub struct Options {
     /// Where schemas and validations are remembered. With none, every start asks the provider.
     pub cache_dir: Option<PathBuf>,
     /// Text that identifies the executable's content on any machine, such as its address, version
-    /// and checksum. With none, the cache goes by its path, size and modification time.
+    /// and checksum. With none, the cache goes by its path, size, inode and change time.
     pub fingerprint: Option<String>,
     /// What [`Provider::index`](crate::Provider::index) returned for this very release of the
     /// provider. It takes the place of the cached schema.
@@ -25,8 +26,15 @@ pub struct Options {
     pub hidden_variables: Vec<String>,
     /// A running provider to use in place of the executable.
     pub reattach: Option<Reattach>,
-    /// A file to which the name, status and duration of each call are appended.
+    /// A file to which the time, [resource](crate::on_behalf_of), name, status and duration of each
+    /// call are appended.
     pub call_log: Option<PathBuf>,
+    /// A file to which the provider's own log is appended, in place of `TF_LOG_PATH`. That log is then
+    /// on, at the level `debug` unless `TF_LOG_PROVIDER` or `TF_LOG` gives another.
+    pub provider_log: Option<PathBuf>,
+    /// Takes the secrets out of each line that the provider writes, before it is logged or kept in a
+    /// crash's trace.
+    pub mask_output: fn(&str) -> String,
 }
 
 impl Options {
@@ -42,11 +50,13 @@ impl Options {
             hidden_variables: Vec::new(),
             reattach: None,
             call_log: None,
+            provider_log: None,
+            mask_output: str::to_owned,
         }
     }
 
     /// The cache entries of this executable. Fails if there is no such file.
-    pub(crate) fn cache(&self) -> Result<Option<Cache>, Error> {
+    pub(crate) fn cache(&self) -> Result<Option<BinaryCache>, Error> {
         if self.reattach.is_some() {
             return Ok(None);
         }
@@ -56,18 +66,16 @@ impl Options {
             ))
         })?;
         let binary = self.fingerprint.as_ref().unwrap_or(&by_file);
-        Ok(self.cache_dir.clone().map(|root| Cache::new(root, binary)))
+        Ok(self
+            .cache_dir
+            .clone()
+            .map(|root| BinaryCache::new(root, binary)))
     }
 
     fn file_fingerprint(&self) -> std::io::Result<String> {
         // Links are not resolved, since one program may act as several by the name that it is given.
         let path = std::path::absolute(&self.executable)?;
-        let metadata = path.metadata()?;
-        Ok(format!(
-            "{path:?} {} {:?}",
-            metadata.len(),
-            metadata.modified()?
-        ))
+        Ok(format!("{path:?} {}", change_stamp(&path.metadata()?)))
     }
 
     pub(crate) fn launch_error(&self, problem: String) -> Error {

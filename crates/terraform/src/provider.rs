@@ -3,11 +3,13 @@ use std::sync::Arc;
 
 use ferrospan_proto::tfplugin6 as wire;
 use tokio::sync::{Mutex, OnceCell, RwLock};
+use tracing::Instrument;
 
-use crate::cache::Cache;
+use crate::cache::BinaryCache;
 use crate::configuration::ConfigState;
 use crate::diagnostic::triage;
-use crate::ephemeral::Leases;
+use crate::extra_process::ExtraProcess;
+use crate::lease::Leases;
 use crate::rpc::{self, Call, Connection};
 use crate::schema::index::{Capabilities, Index, LookupError};
 use crate::{Block, Error, Kind, Options, Type, Value};
@@ -20,11 +22,12 @@ use crate::{Block, Error, Kind, Options, Type, Value};
 pub struct Provider(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
-    options: Options,
+    pub(crate) options: Options,
     connection: OnceCell<Connection>,
+    pub(crate) extra: ExtraProcess,
     index: RwLock<Index>,
     pub(crate) capabilities: Capabilities,
-    pub(crate) cache: Option<Cache>,
+    pub(crate) cache: Option<BinaryCache>,
     pub(crate) config: Mutex<ConfigState>,
     pub(crate) leases: Leases,
 }
@@ -35,9 +38,25 @@ impl Provider {
         let cache = options.cache()?;
         let cached = cache.as_ref().filter(|_| !options.refresh_schema);
         let embedded = options.index.and_then(Index::in_memory);
+        let place = if embedded.is_some() {
+            "this plugin"
+        } else {
+            "the cache"
+        };
         let (index, connection) = match embedded.or_else(|| Index::open(&cached?.index_path())) {
-            Some(index) => (index, None),
+            Some(index) => {
+                tracing::debug!("the schema's index is in {place}");
+                (index, None)
+            }
             None => {
+                match options.refresh_schema {
+                    true => {
+                        tracing::debug!("the schema is to be read afresh, so the provider is asked")
+                    }
+                    false => tracing::debug!(
+                        "the schema's index is not in the cache, so the provider is asked"
+                    ),
+                }
                 let connection = Connection::launch(&options).await?;
                 (
                     build_index(&connection, &options, cache.as_ref()).await?,
@@ -48,6 +67,7 @@ impl Provider {
         Ok(Self(Arc::new(Shared {
             options,
             connection: OnceCell::new_with(connection),
+            extra: ExtraProcess::default(),
             capabilities: index.capabilities(),
             index: RwLock::new(index),
             cache,
@@ -61,6 +81,11 @@ impl Provider {
         self.0.index.read().await.names(kind).cloned().collect()
     }
 
+    /// Whether the provider offers something of this kind and name.
+    pub async fn has(&self, kind: Kind, name: &str) -> bool {
+        self.0.index.read().await.has(kind, name)
+    }
+
     /// The whole schema as bytes for [`Options::index`], for a program to embed. Only the same
     /// release of this crate can read them.
     pub async fn index(&self) -> Result<Vec<u8>, Error> {
@@ -68,7 +93,7 @@ impl Provider {
             .await
     }
 
-    /// Decodes the members of a resource, data source or ephemeral resource.
+    /// Decodes the members of anything but a function.
     pub async fn block(&self, kind: Kind, name: &str) -> Result<Block, Error> {
         Ok(self
             .look_up(kind, name, |index| index.schema(kind, name))
@@ -76,31 +101,36 @@ impl Provider {
             .block)
     }
 
+    /// Whether the provider offers [`Resource::move_from`](crate::Resource::move_from). It may still
+    /// refuse any pair of types.
+    pub fn moves_state(&self) -> bool {
+        self.0.capabilities.moves_state
+    }
+
     /// Starts the process in the background. A failure is reported by the first call that needs it.
     pub fn start(&self) {
         let provider = self.clone();
-        tokio::spawn(async move { provider.connection().await.map(|_| ()) });
+        let starting = async move { provider.connection().await.map(|_| ()) };
+        tokio::spawn(starting.in_current_span());
     }
 
     /// Asks the provider to wind up its running calls, which then return what they achieved.
     pub async fn stop(&self) -> Result<(), Error> {
-        let Some(connection) = self.0.connection.get() else {
-            return Ok(());
-        };
-        let problem = connection
-            .call(wire::stop_provider::Request {})
-            .await?
-            .error;
-        if problem.is_empty() {
-            return Ok(());
+        let extra = self.0.extra.running();
+        let first = self.0.connection.get();
+        let mut outcome = Ok(());
+        for connection in first.into_iter().chain(extra.iter().map(Arc::as_ref)) {
+            outcome = outcome.and(stop(connection).await);
         }
-        let call = wire::stop_provider::Request::NAME;
-        Err(Error::Transport { call, problem })
+        outcome
     }
 
-    /// Closes all ephemeral resources, ends the process if it was started, and waits until it is gone.
+    /// Closes all ephemeral resources, ends each process that was started, and waits until it is gone.
     pub async fn shut_down(&self) {
         self.0.leases.close_all().await;
+        for connection in self.0.extra.running() {
+            connection.shut_down().await;
+        }
         if let Some(connection) = self.0.connection.get() {
             connection.shut_down().await;
         }
@@ -110,18 +140,19 @@ impl Provider {
         self.connection().await?.call(request).await
     }
 
-    async fn connection(&self) -> Result<&Connection, Error> {
-        let launch = || async {
-            let connection = Connection::launch(&self.0.options).await?;
-            // Such a provider may set itself up inside the schema call.
-            if !self.0.capabilities.schema_call_optional {
-                connection
-                    .call(wire::get_provider_schema::Request {})
-                    .await?;
-            }
-            Ok(connection)
-        };
-        self.0.connection.get_or_try_init(launch).await
+    pub(crate) async fn connection(&self) -> Result<&Connection, Error> {
+        self.0.connection.get_or_try_init(|| self.launch()).await
+    }
+
+    pub(crate) async fn launch(&self) -> Result<Connection, Error> {
+        let connection = Connection::launch(&self.0.options).await?;
+        // Such a provider may set itself up inside the schema call.
+        if !self.0.capabilities.schema_call_optional {
+            connection
+                .call(wire::get_provider_schema::Request {})
+                .await?;
+        }
+        Ok(connection)
     }
 
     /// Decodes one entry of the index, and rebuilds the index if that entry is damaged.
@@ -131,11 +162,11 @@ impl Provider {
         name: &str,
         entry: impl Fn(&Index) -> Result<T, LookupError>,
     ) -> Result<T, Error> {
-        tracing::debug!(%kind, name, "decoding a schema");
         let mut found = entry(&*self.0.index.read().await);
         if matches!(found, Err(LookupError::Damaged)) {
             let mut index = self.0.index.write().await;
             if matches!(entry(&index), Err(LookupError::Damaged)) {
+                tracing::debug!("the schema's index is damaged at {name}, so it is built again");
                 *index = build_index(
                     self.connection().await?,
                     &self.0.options,
@@ -167,10 +198,21 @@ impl Provider {
     }
 }
 
+async fn stop(connection: &Connection) -> Result<(), Error> {
+    let reply = connection.call(wire::stop_provider::Request {}).await?;
+    if reply.error.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Transport {
+        call: wire::stop_provider::Request::NAME,
+        problem: reply.error,
+    })
+}
+
 async fn build_index(
     connection: &Connection,
     options: &Options,
-    cache: Option<&Cache>,
+    cache: Option<&BinaryCache>,
 ) -> Result<Index, Error> {
     let mut schemas = connection
         .call(wire::get_provider_schema::Request {})
@@ -184,7 +226,12 @@ async fn build_index(
         .ok()
         .and_then(|bytes| {
             // Reading from the file frees the memory that the whole schema takes.
-            let stored = cache.filter(|cache| cache.store_index(&bytes).is_ok());
+            let stored = cache.filter(|cache| {
+                let outcome = cache.store_index(&bytes);
+                let note =
+                    |error: &_| tracing::debug!("the schema's index cannot be cached: {error}");
+                outcome.inspect_err(note).is_ok()
+            });
             stored
                 .and_then(|cache| Index::open(&cache.index_path()))
                 .or_else(|| Index::in_memory(bytes))

@@ -1,12 +1,13 @@
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use async_trait::async_trait;
 use ferrospan_proto::pulumirpc::callbacks_server::{self, CallbacksServer};
 use ferrospan_proto::pulumirpc::{CallbackInvokeRequest, CallbackInvokeResponse};
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 use tonic::transport::server::TcpIncoming;
@@ -60,13 +61,14 @@ impl Callbacks {
         let token = format!("{:032x}", u128::from_le_bytes(random));
         let transform = Arc::new(transform);
         let callback: Callback = Arc::new(move |body| Box::pin(answer(transform.clone(), body)));
-        self.registry.lock().insert(token.clone(), callback);
+        self.registry.0.lock().insert(token.clone(), callback);
         Ok(Handle::at(self.address, token).with_accepts_bytes(true))
     }
 
     /// Whether this server gave out `handle`.
     pub fn serves(&self, handle: &Handle) -> bool {
-        handle.target() == self.address && self.registry.lock().contains_key(handle.expose_token())
+        handle.target() == self.address
+            && self.registry.0.lock().contains_key(handle.expose_token())
     }
 }
 
@@ -89,12 +91,6 @@ async fn answer<S: Subject>(transform: Arc<dyn Transform<S>>, request: Vec<u8>) 
 #[derive(Default)]
 struct Registry(Mutex<HashMap<String, Callback>>);
 
-impl Registry {
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, Callback>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 #[async_trait]
 impl callbacks_server::Callbacks for Registry {
     async fn invoke(
@@ -102,7 +98,7 @@ impl callbacks_server::Callbacks for Registry {
         request: Request<CallbackInvokeRequest>,
     ) -> Result<Response<CallbackInvokeResponse>, Status> {
         let CallbackInvokeRequest { token, request } = request.into_inner();
-        let callback = self.lock().get(&token).cloned().ok_or_else(|| {
+        let callback = self.0.lock().get(&token).cloned().ok_or_else(|| {
             Status::not_found(
                 "no transform has this token. A handle is valid only in the run that made it",
             )

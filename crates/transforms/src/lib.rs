@@ -7,7 +7,7 @@ mod handle;
 mod invocation;
 mod options;
 #[cfg(feature = "proto")]
-pub mod proto;
+mod proto;
 mod registration;
 mod transform;
 mod typed;

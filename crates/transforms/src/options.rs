@@ -56,7 +56,7 @@ pub struct ResourceOptions {
 }
 
 /// An identity under which the state may hold a resource.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Alias {
     /// The whole earlier URN.
@@ -66,7 +66,7 @@ pub enum Alias {
 }
 
 /// The parts of an earlier identity. One that is unset is the same as at present.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct AliasSpec {
     /// The earlier name.
@@ -82,7 +82,7 @@ pub struct AliasSpec {
 }
 
 /// The parent in an [`AliasSpec`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum AliasParent {
     /// The same as at present.
     #[default]

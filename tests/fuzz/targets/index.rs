@@ -1,3 +1,5 @@
+//! A schema index.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| ferrospan_terraform::fuzzing::index(input));

@@ -1,3 +1,5 @@
+//! A property path.
+
 #![no_main]
 
 use ferrospan_property::Path;

@@ -1,3 +1,5 @@
+//! A bag of properties.
+
 #![no_main]
 
 use ferrospan_property::proto;

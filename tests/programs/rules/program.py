@@ -23,9 +23,14 @@ def program() -> None:
         scope=ferrospan.Scope.STACK,
         rules=[
             {
-                "match": {"type": "sdk:Thing", "exclude": {"name": "other"}},
+                "match": {
+                    "type": ["sdk:Thing", "sdk:Named"],
+                    "name": ["thing", "other"],
+                    "exclude": [{"name": "other"}],
+                },
                 "default": {"note": "inline"},
                 "options": {"ignore_changes": ["key"]},
+                "depends_on": [{"name": "setting", "via": "note"}],
             }
         ],
         opts=pulumi.ResourceOptions(depends_on=[policy]),

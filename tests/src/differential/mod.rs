@@ -1,27 +1,32 @@
 //! OpenTofu as the oracle: the same cases go through `tofu` and through Pulumi plugins, on the same
-//! providers, and the answers are compared. `docs/conformance.md` describes the method.
+//! providers, and the answers are compared. `docs/contributing/conformance.md` has the method.
 
-mod aws;
 mod batch;
 mod case;
+mod degraded;
 mod generate;
 mod judge;
 mod outcome;
 mod plugin;
 mod report;
+mod round_trip;
+mod scenarios;
 mod schema;
 mod tofu;
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, mpsc};
 use std::{iter, thread};
 
 use anyhow::Result;
 
 use self::batch::Batch;
-use self::case::Provider;
+use self::case::{Case, Interlude, Provider};
+pub use self::degraded::Degradation;
 pub use self::plugin::Contender;
+pub use self::plugin::attach_engine;
 use self::report::Comparison;
-pub use self::report::Report;
+pub use self::report::{Catch, Report};
 
 /// Large enough to hide the cost of starting processes, and small enough to share among cores.
 const BATCH_SIZE: usize = 100;
@@ -32,23 +37,53 @@ pub fn compare_on_fixtures(
     numbers: &[usize],
     contenders: &[Contender],
 ) -> Result<Report> {
-    let mut batches = Vec::new();
-    for provider in Provider::FIXTURES {
-        let all = numbers.iter().map(|&number| generate::case(seed, number));
-        let cases: Vec<_> = all.filter(|case| case.provider == provider).collect();
-        let batch = |cases: &[_]| Batch {
-            provider,
-            cases: cases.to_vec(),
-            default_tags: Batch::changing_tags(),
-        };
-        batches.extend(cases.chunks(BATCH_SIZE).map(batch));
-    }
-    compare(batches, contenders)
+    let cases = numbers.iter().map(|&number| generate::case(seed, number));
+    compare(into_batches(cases), contenders)
 }
 
-/// Compares plugins with OpenTofu on the written aws scenarios.
-pub fn compare_on_aws(contenders: &[Contender]) -> Result<Report> {
-    compare(aws::batches()?, contenders)
+/// Takes the generated cases that have these numbers from OpenTofu to Pulumi and back, and counts
+/// those that OpenTofu could make. Without their configuration, only the state says what they set.
+pub fn move_in_and_out(seed: u32, numbers: &[usize], with_configuration: bool) -> Result<usize> {
+    let trip = |batch| round_trip::make(&batch, with_configuration);
+    let at_first = |&number| {
+        let case = generate::case(seed, number).at_first();
+        Case {
+            interlude: Interlude::Nothing,
+            // No state records `ignore_changes`, so the plan to match is the one without it.
+            ignored: case.ignored.clone().filter(|_| with_configuration),
+            ..case
+        }
+    };
+    let trips = in_parallel(into_batches(numbers.iter().map(at_first)), trip);
+    let failures = Vec::from_iter(
+        trips
+            .iter()
+            .filter_map(|it| Some(format!("{:#}", it.as_ref().err()?))),
+    );
+    anyhow::ensure!(failures.is_empty(), "{}", failures.join("\n\n"));
+    trips.into_iter().sum()
+}
+
+fn into_batches(cases: impl Iterator<Item = Case>) -> Vec<Batch> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for case in cases {
+        let key = (case.provider, case.interlude);
+        groups.entry(key).or_default().push(case);
+    }
+    let batch = |cases: &[Case]| Batch::new(cases[0].provider, cases.to_vec());
+    let chunks = groups.values().flat_map(|cases| cases.chunks(BATCH_SIZE));
+    chunks.map(batch).collect()
+}
+
+/// Compares plugins with OpenTofu on the written scenarios of the real providers that have these names.
+pub fn compare_on_servers(providers: &[&str], contenders: &[Contender]) -> Result<Report> {
+    let mut batches = Vec::new();
+    for provider in Provider::REAL {
+        if providers.contains(&&*provider.to_string()) {
+            batches.extend(scenarios::batches(provider)?);
+        }
+    }
+    compare(batches, contenders)
 }
 
 fn compare(batches: Vec<Batch>, contenders: &[Contender]) -> Result<Report> {
@@ -80,7 +115,7 @@ fn compare_batch(batch: &Batch, contenders: &[Contender]) -> Result<Report> {
         }
     }
     for &contender in contenders {
-        let cases = report.compared.iter().map(|comparison| &comparison.case);
+        let cases = report.compared.iter().map(|it| (&it.case, &it.expected));
         let answers = plugin::exercise(contender, batch, cases)?;
         for (comparison, answer) in report.compared.iter_mut().zip(answers) {
             comparison.judge(answer);

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::case::Case;
-use super::judge::Check;
+use super::degraded::Degradation;
+use super::judge::{Check, Coarse, Verdict, judge};
 use super::outcome::{Action, Actual, Expected};
 
-/// One case that OpenTofu carried through, with each plugin's answer and the checks that it failed.
+/// One case that OpenTofu carried through, with each plugin's answer and the verdict on it.
 pub(super) struct Comparison {
     pub(super) case: Case,
-    expected: Expected,
-    answers: Vec<(Actual, Vec<Check>)>,
+    pub(super) expected: Expected,
+    answers: Vec<(Actual, Verdict)>,
 }
 
 impl Comparison {
@@ -25,10 +26,33 @@ impl Comparison {
 
     /// Records the next plugin's answer.
     pub(super) fn judge(&mut self, actual: Actual) {
-        let fails = |check: &Check| !check.holds(&self.case, &self.expected, &actual);
-        let failed = Check::ALL.into_iter().filter(fails).collect();
-        self.answers.push((actual, failed));
+        let verdict = judge(&self.case, &self.expected, &actual);
+        self.answers.push((actual, verdict));
     }
+
+    /// The verdict on the first plugin's answer once degraded, if it was right and is no longer the same.
+    fn judge_degraded(&self, degradation: Degradation) -> Option<Verdict> {
+        // The engine prints a renamed property whole, whatever a plugin says of it.
+        if self.case.schema.fields.values().any(|it| it.was.is_some()) {
+            return None;
+        }
+        let (actual, _) = self.answers.first().filter(|it| it.1.faults.is_empty())?;
+        let degraded = Actual {
+            preview: Some(degradation.spoil(actual.preview.as_ref()?)?),
+            ..actual.clone()
+        };
+        Some(judge(&self.case, &self.expected, &degraded))
+    }
+}
+
+/// How a degraded plugin fared.
+pub struct Catch {
+    /// The cases in which its diff differs from ours.
+    pub altered: usize,
+    /// The numbers of those in which it passes every check all the same.
+    pub escaped: Vec<usize>,
+    /// How many fail the very check that is meant for it.
+    pub by_its_check: usize,
 }
 
 /// The results of a run. It displays as the agreement table.
@@ -45,9 +69,22 @@ impl Report {
         self.compared.len()
     }
 
+    /// Judges the first plugin's answers again, degraded.
+    pub fn degrade(&self, degradation: Degradation) -> Catch {
+        let judged = |it: &Comparison| Some((it.case.number, it.judge_degraded(degradation)?));
+        let verdicts = Vec::from_iter(self.compared.iter().filter_map(judged));
+        let escaped = verdicts.iter().filter(|it| it.1.faults.is_empty());
+        let caught = verdicts.iter().filter(|it| it.1.fails(degradation.check()));
+        Catch {
+            altered: verdicts.len(),
+            escaped: escaped.map(|it| it.0).collect(),
+            by_its_check: caught.count(),
+        }
+    }
+
     /// An account of each case on which the first plugin disagrees with OpenTofu.
     pub fn disagreements(&self) -> Vec<String> {
-        let disagrees = |comparison: &&Comparison| !comparison.answers[0].1.is_empty();
+        let disagrees = |comparison: &&Comparison| !comparison.answers[0].1.faults.is_empty();
         self.compared
             .iter()
             .filter(disagrees)
@@ -82,8 +119,9 @@ impl Report {
         plugins: usize,
     ) -> String {
         let answers = self.labels.iter().zip(answers).take(plugins);
-        let answers = answers
-            .map(|(label, (actual, failed))| format!("  {label}, failing {failed:?}:\n{actual}"));
+        let answers = answers.map(|(label, (actual, verdict))| {
+            format!("  {label}, failing {:?}:\n{actual}", verdict.faults)
+        });
         format!(
             "{case}  OpenTofu:\n{expected}{}",
             answers.collect::<String>()
@@ -94,14 +132,14 @@ impl Report {
         &self,
         f: &mut fmt::Formatter<'_>,
         title: &str,
-        agrees: impl Fn(&[Check]) -> bool,
+        counts: impl Fn(&Verdict) -> bool,
     ) -> fmt::Result {
-        write!(f, "| {title:34} |")?;
+        write!(f, "| {title:35} |")?;
         for (column, label) in self.labels.iter().enumerate() {
             let count = self
                 .compared
                 .iter()
-                .filter(|comparison| agrees(&comparison.answers[column].1))
+                .filter(|comparison| counts(&comparison.answers[column].1))
                 .count();
             // Rounded down, so that 100% means every case.
             let tenths = count * 1000 / self.compared().max(1);
@@ -143,13 +181,21 @@ impl fmt::Display for Report {
             .collect();
         writeln!(
             f,
-            "| {:34} |{headings}\n|{:-<36}|{rules}",
+            "| {:35} |{headings}\n|{:-<37}|{rules}",
             "Agrees with OpenTofu", ""
         )?;
-        for check in Check::ALL {
-            self.write_row(f, check.title(), |failed| !failed.contains(&check))?;
+        for (check, title) in Check::ALL {
+            self.write_row(f, title, |verdict| !verdict.fails(check))?;
         }
-        self.write_row(f, "All of these", <[Check]>::is_empty)?;
+        self.write_row(f, "All of these", |verdict| verdict.faults.is_empty())?;
+        writeln!(
+            f,
+            "\n| {:35} |{headings}\n|{:-<37}|{rules}",
+            "Coarser, as the protocol forces", ""
+        )?;
+        for (class, title) in Coarse::ALL {
+            self.write_row(f, title, |verdict| verdict.coarse.contains(&class))?;
+        }
 
         let mut reasons = BTreeMap::<_, usize>::new();
         for (_, error) in &self.refused {

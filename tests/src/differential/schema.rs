@@ -4,7 +4,9 @@
 //! the bridge, so that a fault of the bridge cannot cancel itself out.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
+use ferrospan_property::Segment;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -22,7 +24,12 @@ pub(super) enum Kind {
     Set,
     Map,
     Object,
+    Tuple,
+    Dynamic,
 }
+
+/// Any value, and anything inside it.
+pub(super) static DYNAMIC: LazyLock<Field> = LazyLock::new(|| Field::new(Kind::Dynamic));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +55,9 @@ pub(super) struct Field {
     #[serde(skip)]
     pub(super) of: Option<Box<Field>>,
     pub(super) fields: BTreeMap<String, Field>,
+    /// A tuple's elements.
+    #[serde(skip)]
+    pub(super) items: Vec<Field>,
     pub(super) nesting: Option<Nesting>,
     pub(super) min_items: u8,
     pub(super) max_items: u8,
@@ -57,6 +67,9 @@ pub(super) struct Field {
     /// Whether its value differs from run to run, so that only being known can be compared.
     #[serde(skip)]
     pub(super) volatile: bool,
+    /// Whether its flags are kept from the schema, as the SDK does inside an attribute.
+    #[serde(skip)]
+    pub(super) undeclared: bool,
     pub(super) sensitive: bool,
     pub(super) force_new: bool,
     pub(super) keep: bool,
@@ -67,6 +80,7 @@ pub(super) struct Field {
     pub(super) hash_by: Option<&'static str>,
     pub(super) follows: Option<&'static str>,
     pub(super) merges: Option<&'static str>,
+    pub(super) was: Option<&'static str>,
 }
 
 impl Field {
@@ -89,7 +103,11 @@ impl Field {
     }
 
     pub(super) fn is_scalar(&self) -> bool {
-        self.of.is_none() && self.kind != Kind::Object
+        self.of.is_none() && !matches!(self.kind, Kind::Object | Kind::Tuple | Kind::Dynamic)
+    }
+
+    pub(super) fn is_sensitive(&self) -> bool {
+        self.sensitive && !self.undeclared
     }
 
     pub(super) fn is_computed(&self) -> bool {
@@ -112,7 +130,10 @@ impl Field {
 
     /// A collection's element, or else the field itself.
     pub(super) fn element(&self) -> &Self {
-        self.of.as_deref().unwrap_or(self)
+        match self.kind {
+            Kind::Tuple => &DYNAMIC,
+            _ => self.of.as_deref().unwrap_or(self),
+        }
     }
 
     /// An object's members, each with its Terraform name and its Pulumi name.
@@ -125,7 +146,7 @@ impl Field {
     /// The field under a key of this one's value.
     pub(super) fn child(&self, key: &str) -> Option<&Self> {
         match self.shown().kind {
-            Kind::Map => Some(self.element()),
+            Kind::Map | Kind::Dynamic => Some(self.element()),
             _ => self
                 .shown()
                 .members()
@@ -164,6 +185,12 @@ impl Field {
         ];
         if let Value::Object(members) = &mut description {
             members.retain(|_, value| !silent.contains(value));
+            if self.kind == Kind::Tuple {
+                members.insert(
+                    "items".into(),
+                    self.items.iter().map(Self::description).collect(),
+                );
+            }
             members.extend(self.of.iter().map(|of| ("of".into(), of.description())));
             members.extend(
                 self.default
@@ -185,6 +212,32 @@ impl Field {
         }
     }
 
+    /// A whole object as Terraform stores it: the reverse of [`to_pulumi`](Self::to_pulumi).
+    pub(super) fn to_stored(&self, value: &Value) -> Value {
+        match value {
+            Value::Null if self.is_block() && self.kind == Kind::Map => json!({}),
+            Value::Null if self.is_block() && self.of.is_some() => json!([]),
+            Value::Object(_) if self.is_flattened() => json!([self.element().to_stored(value)]),
+            Value::Object(_) if self.kind == Kind::Object => self
+                .members()
+                .map(|(name, shown, field)| (name, field.to_stored(&value[shown])))
+                .collect(),
+            _ => map_elements(value, |element| self.element().to_stored(element)),
+        }
+    }
+
+    /// A value from a state file, without the types that it gives dynamic values.
+    pub(super) fn untyped(&self, value: &Value) -> Value {
+        match value {
+            _ if self.kind == Kind::Dynamic => value["value"].clone(),
+            Value::Object(_) if self.kind == Kind::Object => (self.fields.iter())
+                .map(|(name, field)| (name, field.untyped(&value[name])))
+                .collect(),
+            _ if self.kind == Kind::Tuple => value.clone(),
+            _ => map_elements(value, |element| self.element().untyped(element)),
+        }
+    }
+
     /// A Terraform value in Pulumi's names and shapes.
     pub(super) fn to_pulumi(&self, value: &Value) -> Value {
         match value {
@@ -203,12 +256,14 @@ impl Field {
     /// which Terraform does not tell from absent ones. Null and empty attributes stay distinct.
     pub(super) fn tidy(&self, value: &Value) -> Value {
         match value {
-            Value::String(text) if self.volatile && text != UNKNOWN => json!("(known)"),
+            Value::String(_) | Value::Number(_) if self.volatile && value != UNKNOWN => {
+                json!("(known)")
+            }
             Value::Number(number) => json!(number.as_f64()),
             Value::Object(members) if self.shown().kind == Kind::Object => members
                 .iter()
                 .filter_map(|(key, member)| match self.child(key) {
-                    _ if member.is_null() => None,
+                    _ if member.is_null() || key.starts_with("__") => None,
                     Some(field) if field.holds_no_blocks(member) => None,
                     Some(field) => Some((key, field.tidy(member))),
                     None => Some((key, member.clone())),
@@ -262,7 +317,7 @@ pub(super) fn capitalized(word: &str) -> String {
 }
 
 /// Applies a function to each element of an array or object.
-fn map_elements(value: &Value, convert: impl Fn(&Value) -> Value) -> Value {
+pub(super) fn map_elements(value: &Value, convert: impl Fn(&Value) -> Value) -> Value {
     match value {
         Value::Array(elements) => elements.iter().map(convert).collect(),
         Value::Object(entries) => {
@@ -278,6 +333,14 @@ fn map_elements(value: &Value, convert: impl Fn(&Value) -> Value) -> Value {
 /// An array's elements; none for any other value.
 pub(super) fn elements(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(super) fn child<'a>(value: &'a Value, segment: &Segment) -> &'a Value {
+    match segment {
+        Segment::Key(key) => &value[key],
+        Segment::Index(index) => &value[index],
+        Segment::Wildcard => &Value::Null,
+    }
 }
 
 /// The keys that either of two values has.

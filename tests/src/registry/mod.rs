@@ -50,6 +50,12 @@ impl Zip {
         Self::of(&[(&name, &executable), ("docs/README", b"Random")])
     }
 
+    /// A real release of the provider `name`.
+    pub fn provider(name: &str, release: &Tool) -> Self {
+        let file = format!("terraform-provider-{name}_v{}", release.version().unwrap());
+        Self::of(&[(&file, &fs_err::read(release.path().unwrap()).unwrap())])
+    }
+
     /// A package whose executable is only `text`, for tests that never run it.
     pub fn of_text(text: &str) -> Self {
         Self::of(&[
@@ -68,12 +74,13 @@ impl Zip {
     }
 }
 
-/// Serves `hashicorp/random`: as a registry under `/v1/`, as a mirror of the public registry under
-/// `/mirror/`, and its files under `/files/`.
+/// Serves one provider, by default `hashicorp/random`: as a registry under `/v1/`, as a mirror of
+/// the public registry under `/mirror/`, and its files under `/files/`.
 pub struct Registry {
     server: Server,
     /// The publisher's key.
     pub signer: Signer,
+    provider: &'static str,
     versions: Vec<String>,
 }
 
@@ -81,6 +88,17 @@ impl Registry {
     /// A registry with no versions yet.
     pub fn new() -> Self {
         Self::signed_by(Signer::new("ed25519", "never"))
+    }
+
+    /// A registry that has a real release of `hashicorp/<provider>` for this machine.
+    pub fn with_release(provider: &'static str, release: &Tool) -> Self {
+        let mut registry = Self {
+            provider,
+            ..Self::new()
+        };
+        let zip = Zip::provider(provider, release);
+        registry.publish(release.version().unwrap(), &[(PLATFORM, &zip)]);
+        registry
     }
 
     /// [`new`](Self::new), with a key of the test's choosing.
@@ -93,21 +111,22 @@ impl Registry {
         Self {
             server,
             signer,
+            provider: "random",
             versions: Vec::new(),
         }
     }
 
     /// Publishes a version, with a package for each platform.
     pub fn publish(&mut self, version: &str, packages: &[(&str, &Zip)]) {
-        const MIRROR: &str = "/mirror/registry.opentofu.org/hashicorp/random";
-
+        let provider = self.provider;
+        let mirror = format!("/mirror/registry.opentofu.org/hashicorp/{provider}");
         let (key, sums_path) = (
             self.signer.public_key(),
             format!("/files/{version}/SHA256SUMS"),
         );
         let (mut sums, mut archives) = (String::new(), BTreeMap::new());
         for (platform, zip) in packages {
-            let (path, shasum) = (Self::zip_path(version, platform), zip.sha256());
+            let (path, shasum) = (zip_path(provider, version, platform), zip.sha256());
             let (os, arch) = platform.split_once('_').unwrap();
             let filename = path.rsplit('/').next().unwrap();
             sums += &format!("{shasum}  {filename}\n");
@@ -116,7 +135,7 @@ impl Registry {
                 json!({ "url": path, "hashes": [format!("zh:{shasum}")] }),
             );
             self.set(&path, Reply::Body(Arc::clone(&zip.0)));
-            self.set_json(&Self::package_path(version, platform), &json!({
+            self.set_json(&package_path(provider, version, platform), &json!({
                 "protocols": ["5.0"], "os": os, "arch": arch, "filename": filename, "shasum": shasum,
                 "download_url": format!("{path}?signature=presigned-secret"),
                 "shasums_url": sums_path,
@@ -130,7 +149,7 @@ impl Registry {
         );
         self.set(&sums_path, Reply::body(sums));
         self.set_json(
-            &format!("{MIRROR}/{version}.json"),
+            &format!("{mirror}/{version}.json"),
             &json!({ "archives": archives }),
         );
 
@@ -146,39 +165,36 @@ impl Registry {
             .map(|version| (version, json!({})))
             .collect();
         self.set_json(
-            "/v1/hashicorp/random/versions",
+            &format!("/v1/hashicorp/{provider}/versions"),
             &json!({ "versions": offers }),
         );
         self.set_json(
-            &format!("{MIRROR}/index.json"),
+            &format!("{mirror}/index.json"),
             &json!({ "versions": index }),
         );
     }
 
     /// Changes the registry's description of this platform's package.
     pub fn edit_package(&self, version: &str, edit: impl FnOnce(&mut Value)) {
-        let path = Self::package_path(version, PLATFORM);
+        let path = package_path(self.provider, version, PLATFORM);
         let mut package = serde_json::from_slice(&self.body(&path)).unwrap();
         edit(&mut package);
         self.set_json(&path, &package);
     }
 
-    /// The path of the registry's description of a package.
+    /// The path of the registry's description of a package of `random`.
     pub fn package_path(version: &str, platform: &str) -> String {
-        format!(
-            "/v1/hashicorp/random/{version}/download/{}",
-            platform.replace('_', "/")
-        )
+        package_path("random", version, platform)
     }
 
-    /// The path of a package's zip file.
+    /// The path of a zip file of `random`.
     pub fn zip_path(version: &str, platform: &str) -> String {
-        format!("/files/{version}/terraform-provider-random_{version}_{platform}.zip")
+        zip_path("random", version, platform)
     }
 
     /// The provider's address on this registry's own host, which needs no CLI configuration.
     pub fn address(&self) -> String {
-        format!("{}/hashicorp/random", self.host())
+        format!("{}/hashicorp/{}", self.host(), self.provider)
     }
 
     /// Has `sandbox` trust this registry, and take it for the public one.
@@ -214,6 +230,15 @@ impl Registry {
     fn set_json(&self, path: &str, body: &Value) {
         self.set(path, Reply::body(body.to_string()));
     }
+}
+
+fn package_path(provider: &str, version: &str, platform: &str) -> String {
+    let platform = platform.replace('_', "/");
+    format!("/v1/hashicorp/{provider}/{version}/download/{platform}")
+}
+
+fn zip_path(provider: &str, version: &str, platform: &str) -> String {
+    format!("/files/{version}/terraform-provider-{provider}_{version}_{platform}.zip")
 }
 
 impl Default for Registry {

@@ -6,8 +6,11 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Weak};
 use std::thread;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::crypto::aws_lc_rs::default_provider;
+use rustls::pki_types::CertificateDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 /// A name in the server's certificate that only the server, as a proxy, can resolve.
@@ -24,19 +27,27 @@ static TLS: LazyLock<(String, Arc<ServerConfig>)> = LazyLock::new(|| {
     let key = KeyPair::generate().unwrap();
     let names = CertificateParams::new(["127.0.0.1".into(), PROXIED_HOST.into()]).unwrap();
     let chain = vec![names.signed_by(&key, &authority).unwrap().into()];
+    (authority.pem(), identity(chain, key))
+});
+
+fn identity(chain: Vec<CertificateDer<'static>>, key: KeyPair) -> Arc<ServerConfig> {
     let config = ServerConfig::builder_with_provider(default_provider().into())
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth()
         .with_single_cert(chain, key.into());
-    (authority.pem(), Arc::new(config.unwrap()))
-});
+    Arc::new(config.unwrap())
+}
 
 /// What the server says to one request.
 #[derive(Clone)]
 pub enum Reply {
     /// 200, with a body.
     Body(Arc<[u8]>),
+    /// 200, with a body that is said to be compressed.
+    Gzip(Arc<[u8]>),
+    /// Nothing, until the client hangs up.
+    Silence,
     /// 200, but the connection closes halfway through the body.
     CutShort(Arc<[u8]>),
     /// 200, with a `Content-Length` and nothing more.
@@ -52,6 +63,13 @@ impl Reply {
     pub fn body(bytes: impl Into<Vec<u8>>) -> Self {
         Self::Body(bytes.into().into())
     }
+
+    /// 200, with a body that is compressed whether or not the client asked for that.
+    pub fn gzipped(bytes: &[u8]) -> Self {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        Self::Gzip(encoder.finish().unwrap().into())
+    }
 }
 
 /// A request that the server received.
@@ -59,7 +77,7 @@ impl Reply {
 pub struct Request {
     /// The path with its query, or for a proxy request `host:port`.
     pub target: String,
-    /// The bearer token.
+    /// The bearer token, or a user and password in base64. Several have commas between them.
     pub token: Option<String>,
 }
 
@@ -77,6 +95,8 @@ struct State {
     guard: Option<(String, String)>,
     requests: Vec<Request>,
     unplugged: bool,
+    /// In the place of the one that the authority signed.
+    identity: Option<Arc<ServerConfig>>,
 }
 
 impl Server {
@@ -96,6 +116,14 @@ impl Server {
     /// The PEM certificate that a client must trust.
     pub fn authority() -> &'static str {
         &TLS.0
+    }
+
+    /// From now on, presents a self-signed certificate, and returns it as PEM.
+    pub fn sign_itself(&self, certificate: &CertificateParams) -> String {
+        let key = KeyPair::generate().unwrap();
+        let certificate = certificate.self_signed(&key).unwrap();
+        self.state().identity = Some(identity(vec![certificate.der().clone()], key));
+        certificate.pem()
     }
 
     /// `127.0.0.1:<port>`.
@@ -186,7 +214,9 @@ fn serve(mut socket: TcpStream, state: &Mutex<State>) -> io::Result<()> {
         }
         socket.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
     }
-    let connection = ServerConnection::new(Arc::clone(&TLS.1)).map_err(io::Error::other)?;
+    let identity = state.lock().unwrap().identity.clone();
+    let identity = identity.unwrap_or_else(|| Arc::clone(&TLS.1));
+    let connection = ServerConnection::new(identity).map_err(io::Error::other)?;
     let mut stream = StreamOwned::new(connection, socket);
     let request = read_request(&mut stream)?;
     let reply = state.lock().unwrap().answer(request);
@@ -218,19 +248,30 @@ fn read_request(stream: impl Read) -> io::Result<Request> {
     let head = lines.take_while(|line| !line.as_ref().is_ok_and(String::is_empty));
     let head: Vec<_> = head.collect::<io::Result<_>>()?;
     let target = head.first().and_then(|line| line.split(' ').nth(1));
-    let token = head
-        .iter()
-        .find_map(|line| Some(line.split_once(": Bearer ")?.1.to_owned()));
+    let tokens = head.iter().filter_map(|line| {
+        let (name, value) = line.split_once(": ")?;
+        name.eq_ignore_ascii_case("authorization")
+            .then_some(value.split_once(' ')?.1)
+    });
+    let token = tokens
+        .map(str::to_owned)
+        .reduce(|all, next| all + "," + &next);
     Ok(Request {
         target: target.ok_or(io::ErrorKind::UnexpectedEof)?.to_owned(),
         token,
     })
 }
 
-fn write_reply(stream: &mut impl Write, reply: &Reply) -> io::Result<()> {
+fn write_reply(stream: &mut (impl Read + Write), reply: &Reply) -> io::Result<()> {
     let sized = |length| format!("Content-Type: application/json\r\nContent-Length: {length}");
     let (status, header, body): (_, _, &[u8]) = match reply {
         Reply::Body(body) => (200, sized(body.len() as u64), body),
+        Reply::Gzip(body) => (
+            200,
+            format!("Content-Encoding: gzip\r\n{}", sized(body.len() as u64)),
+            body,
+        ),
+        Reply::Silence => return io::copy(stream, &mut io::sink()).map(drop),
         Reply::CutShort(body) => (200, sized(body.len() as u64), &body[..body.len() / 2]),
         Reply::Length(length) => (200, sized(*length), &[]),
         Reply::Redirect(url) => (302, format!("Location: {url}\r\n{}", sized(0)), &[]),

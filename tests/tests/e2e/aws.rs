@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use ferrospan_tests::Op::{Create, Delete, Import, Replace, Update};
-use ferrospan_tests::{Moto, Project, is_secret, reveal, tools};
+use ferrospan_tests::{Moto, Project, is_secret, tools};
 use fs_err as fs;
 use serde_json::{Value, json};
 
-const TRUST: &str = r#"{"Version": "2012-10-17", "Statement": [
+pub(crate) const TRUST: &str = r#"{"Version": "2012-10-17", "Statement": [
     {"Effect": "Allow", "Principal": {"Service": "ec2.amazonaws.com"}, "Action": "sts:AssumeRole"}]}"#;
 
-fn project(types: &str) -> Project {
+pub(crate) fn project(types: &str) -> Project {
     let mut project = Project::new();
     let settings = Moto::shared().attach(&mut project);
     project.add(&tools::AWS, &["--include", types]);
@@ -18,7 +18,7 @@ fn project(types: &str) -> Project {
     project
 }
 
-fn aws(service: &str, operation: &str, parameters: Value) -> Result<Value, String> {
+pub(crate) fn aws(service: &str, operation: &str, parameters: Value) -> Result<Value, String> {
     Moto::shared().call(service, operation, parameters)
 }
 
@@ -131,54 +131,6 @@ fn life_cycle() {
     assert_eq!(role("legacy").unwrap_err(), "NoSuchEntity");
     assert_eq!(open_ports(group).unwrap_err(), "InvalidGroup.NotFound");
     assert_eq!(parameter("/app/secret").unwrap_err(), "ParameterNotFound");
-}
-
-#[test]
-fn imported_inputs_plan_no_change() {
-    let project = project("aws_s3_bucket,aws_iam_role,aws_security_group,aws_ssm_parameter");
-    aws("s3", "create_bucket", json!({ "Bucket": "found-bucket" })).unwrap();
-    aws(
-        "iam",
-        "create_role",
-        json!({ "RoleName": "found", "AssumeRolePolicyDocument": TRUST }),
-    )
-    .unwrap();
-    aws(
-        "ssm",
-        "put_parameter",
-        json!({ "Name": "/found", "Type": "String", "Value": "text" }),
-    )
-    .unwrap();
-    let group = aws(
-        "ec2",
-        "create_security_group",
-        json!({ "GroupName": "found", "Description": "Found" }),
-    )
-    .unwrap();
-    let group = group["GroupId"].as_str().unwrap();
-    let rule = json!({ "GroupId": group, "IpProtocol": "tcp", "FromPort": 22, "ToPort": 22, "CidrIp": "10.0.0.0/8" });
-    aws("ec2", "authorize_security_group_ingress", rule).unwrap();
-
-    let imports = [
-        ("aws:index/s3Bucket:S3Bucket", "bucket", "found-bucket"),
-        ("aws:index/iamRole:IamRole", "role", "found"),
-        ("aws:index/securityGroup:SecurityGroup", "group", group),
-        ("aws:index/ssmParameter:SsmParameter", "parameter", "/found"),
-    ];
-    project
-        .import(&imports)
-        .assert_changes(&imports.map(|(_, name, _)| (name, Import)));
-    let state = project.state();
-    assert_eq!(state["group"].outputs["ingresses"][0]["fromPort"], 22);
-    assert_eq!(state["parameter"].text("value"), "text");
-
-    let mut program = json!({});
-    for (token, name, _) in imports {
-        let properties = reveal(&state[name].inputs);
-        program["resources"][name] = json!({ "type": token, "properties": properties });
-    }
-    project.program(program);
-    project.preview().assert_no_changes();
 }
 
 #[test]

@@ -247,5 +247,5 @@ fn the_calls_of_a_pulumi_that_is_too_old() {
     plugin.configure(&json!({})).unwrap();
     let checked = plugin.check("random:index/pet:Pet", "pet", &json!({}));
     let refusal = checked.unwrap_err();
-    assert!(refusal.message().contains("Pulumi 3.133.0"), "{refusal}");
+    assert!(refusal.message().contains("Pulumi 3.248.0"), "{refusal}");
 }

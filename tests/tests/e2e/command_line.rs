@@ -52,11 +52,12 @@ fn a_failed_self_check_fails_check_and_warns_in_package_add() {
         .assert_says("error: provider (pulumi:providers:sdk): its check of its own schemas failed");
     checked
         .assert_says("sdk_broken")
+        .assert_says("sdk_reserved.urn")
         .assert_says("errors: 1, notes: 3");
     project
         .add(&tools::SDK_FIXTURE, &[])
         .assert_says("sdk_broken")
-        .assert_says("sdk_reserved.urn");
+        .assert_says("not the usual ones: 3,");
 }
 
 #[test]
@@ -141,6 +142,19 @@ fn cache_warms_a_project_lists_it_and_cleans_only_its_own() {
 }
 
 #[test]
+fn a_broken_project_file_is_told_by_its_place_alone() {
+    let sandbox = Sandbox::new();
+    let text = "name: app\nvariables:\n  key: { fn::secret: hunter2 ]\n";
+    sandbox.write("project/Pulumi.yaml", text);
+    for command in [&["lock"][..], &["cache", "warm"]] {
+        ferrospan(&sandbox, command)
+            .failed()
+            .assert_says("Pulumi.yaml: it is not valid YAML, at line 3")
+            .assert_never_says("hunter2");
+    }
+}
+
+#[test]
 fn pulumi_takes_a_schema_with_a_hyphenated_block() {
     let mut project = Project::new();
     let block = json!({ "type": "list", "nesting": "block", "fields": { "x": {} } });
@@ -152,4 +166,25 @@ fn pulumi_takes_a_schema_with_a_hyphenated_block() {
         &[&path(&tools::SDK_FIXTURE), "--include", "sdk_odd"],
     );
     assert!(schema.succeeded().json()["types"]["sdk:index/OddA_b:OddA_b"].is_object());
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let sandbox = Sandbox::new();
+    let script = ferrospan(&sandbox, &["completions", "bash"]).succeeded();
+    sandbox.write("project/script", script.stdout);
+    let complete = |line: &str| {
+        let program = format!(
+            r#". ./script; COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _ferrospan ferrospan "${{COMP_WORDS[COMP_CWORD]}}" "${{COMP_WORDS[COMP_CWORD - 1]}}"
+            echo "${{COMPREPLY[@]}}""#
+        );
+        sandbox.run("bash", &["-c", &program]).succeeded().stdout
+    };
+    assert_eq!(complete("ferrospan ex"), "export-tfstate\n");
+    assert_eq!(complete("ferrospan rules check --st"), "--stack\n");
+    assert_eq!(complete("ferrospan install --as t"), "terraform-provider\n");
+    ferrospan(&sandbox, &["completions", "csh"])
+        .failed()
+        .assert_says("zsh");
 }

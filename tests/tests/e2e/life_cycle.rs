@@ -148,7 +148,8 @@ fn import_and_get(subject: &Subject) {
     subject.declare(json!({
         "imported": { "type": token, "properties": properties("imported") },
         "adopted": { "type": token, "properties": properties("adopted"), "options": { "import": "adopted" } },
-        "foreign": { "type": token, "get": { "id": "foreign" } },
+        // YAML's `get` names no package, so it works only once another resource has started the provider.
+        "foreign": { "type": token, "get": { "id": "foreign" }, "options": { "dependsOn": ["${imported}"] } },
     }));
     project
         .up()

@@ -4,19 +4,25 @@
     reason = "a panic is how a test's helper fails it"
 )]
 
+mod assets;
 mod aws;
 mod bad_input;
 mod command_line;
 mod components;
+mod debugging;
 mod differential;
 mod downstream;
 mod engine;
 mod extensions;
 mod functions;
+mod imports;
 mod install;
 mod installing;
 mod life_cycle;
+mod manual;
+mod moving;
 mod native;
+mod plans;
 mod postgresql;
 mod previews;
 mod providers;
@@ -24,7 +30,9 @@ mod release;
 mod rules;
 mod safety;
 mod sdks;
+mod shaping;
 mod start_up;
+mod systems;
 mod takeover;
 mod versions;
 mod wrapper;

@@ -74,23 +74,11 @@ fn typescript_program_with_two_versions_of_a_provider() {
         let provider = project.link(file, &tools::FRAMEWORK_FIXTURE.path().unwrap());
         project.generate_sdk("nodejs", &schema(&project, &provider), &format!("v{major}"));
     }
-    project.link(
-        "project/node_modules",
-        &tools::TYPESCRIPT.folder().unwrap().join("node_modules"),
-    );
     project.write(
         "project/things.ts",
         fs::read(xtask::workspace_root().join("tests/programs/typescript/things.ts")).unwrap(),
     );
-    project.prepend_path(&node_folder());
-    let options =
-        "--strict --skipLibCheck --target es2022 --module nodenext --types node things.ts";
-    project
-        .run(
-            tools::TYPESCRIPT.path().unwrap(),
-            &options.split(' ').collect::<Vec<_>>(),
-        )
-        .succeeded();
+    compile_typescript(&mut project, "things.ts");
 
     let summary = project.run("node", &["things.js"]).succeeded().json();
     assert_eq!(
@@ -113,6 +101,21 @@ fn typescript_program_with_two_versions_of_a_provider() {
     assert!(
         fixture.ids("framework_thing").is_empty() && fixture.ids("framework_blocks").is_empty()
     );
+}
+
+/// Compiles `file` and all that it imports, and puts `node` on the project's path.
+pub(crate) fn compile_typescript(project: &mut Project, file: &str) {
+    project.link(
+        "project/node_modules",
+        &tools::TYPESCRIPT.folder().unwrap().join("node_modules"),
+    );
+    project.prepend_path(&node_folder());
+    project.set_env("NODE_OPTIONS", "--max-old-space-size=8192");
+    let options = "--strict --skipLibCheck --target es2022 --module nodenext --types node";
+    let arguments = Vec::from_iter(options.split(' ').chain([file]));
+    project
+        .run(tools::TYPESCRIPT.path().unwrap(), &arguments)
+        .succeeded();
 }
 
 /// Node comes from the user's `PATH`, which a sandbox does not inherit.

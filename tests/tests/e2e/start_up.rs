@@ -1,10 +1,17 @@
 //! What a start asks of the provider, as the fixture's own log counts it.
 
+use std::io::Write;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
-use ferrospan_tests::{Client, Fixture, Package, Plugin, Sandbox, from_struct, tools};
+use ferrospan_tests::{
+    Client, Fixture, Package, Plugin, Project, Sandbox, Tool, from_struct, tools,
+};
 use fs_err as fs;
+use fs_err::os::unix::fs::OpenOptionsExt;
 use serde_json::{Value, json};
+
+use crate::safety::wait_until;
 
 const SCHEMA: &str = "GetProviderSchema";
 const VALIDATE: &str = "ValidateProviderConfig";
@@ -38,15 +45,11 @@ impl Machine {
     }
 
     fn calls(&self) -> Vec<String> {
-        let calls = Fixture::of(&self.sandbox).take_calls();
-        calls
-            .iter()
-            .map(|call| call["call"].as_str().unwrap().to_owned())
-            .collect()
+        names(&Fixture::of(&self.sandbox).take_calls())
     }
 
     fn index(&self) -> PathBuf {
-        let folder = fs::read_dir(self.sandbox.path("pulumi/ferrospan/schemas-v1")).unwrap();
+        let folder = fs::read_dir(self.sandbox.path("pulumi/ferrospan/schemas-v3")).unwrap();
         let [index] = Vec::from_iter(folder).try_into().unwrap();
         index.unwrap().path()
     }
@@ -57,6 +60,11 @@ fn assert_plans_a_thing(client: &Client) {
         .create(THING, "it", &json!({ "note": "hello" }), true)
         .unwrap();
     assert_eq!(from_struct(&planned.properties.unwrap())["note"], "hello");
+}
+
+fn names(calls: &[Value]) -> Vec<String> {
+    let name = |call: &Value| call["call"].as_str().unwrap().to_owned();
+    calls.iter().map(name).collect()
 }
 
 fn count(calls: &[String], call: &str) -> usize {
@@ -128,29 +136,77 @@ fn a_changed_configuration_is_validated_and_an_invalid_one_always_reported() {
 
 #[test]
 fn nothing_changes_before_the_provider_has_validated_its_configuration() {
-    let machine = Machine::new();
+    let mut machine = Machine::new();
     machine.plan(&json!({}));
+    machine.sandbox.set_env("CLOUD_TOKEN", "another");
     let fixture = Fixture::of(&machine.sandbox);
-    fixture.inject(
-        &json!([{ "call": VALIDATE, "action": "error", "message": "token expired", "times": 1 }]),
-    );
+    fixture.inject(&json!([{ "call": VALIDATE, "action": "error", "message": "token expired" }]));
 
-    let client = machine.start(&json!({}));
-    assert_plans_a_thing(&client);
-    let refused = client.create(THING, "it", &json!({}), false).unwrap_err();
-    assert!(refused.message().contains("token expired"), "{refused}");
+    // The second start shows that a failure is not remembered as a success.
+    for _ in 0..2 {
+        let client = machine.start(&json!({}));
+        assert_plans_a_thing(&client);
+        let refused = client.create(THING, "it", &json!({}), false).unwrap_err();
+        assert!(refused.message().contains("token expired"), "{refused}");
+    }
     assert_eq!(count(&machine.calls(), "ApplyResourceChange"), 0);
 
+    fixture.inject(&json!([]));
+    let client = machine.start(&json!({}));
     for name in ["first", "second"] {
         client.create(THING, name, &json!({}), false).unwrap();
     }
-    assert_eq!(
-        (
-            count(&machine.calls(), VALIDATE),
-            fixture.ids("sdk_thing").len()
-        ),
-        (1, 2)
-    );
+    assert_eq!(count(&machine.calls(), VALIDATE), 1);
+    assert_eq!(fixture.ids("sdk_thing").len(), 2);
+}
+
+#[test]
+fn a_validation_serves_changes_in_the_same_environment_and_folder() {
+    let mut project = Project::with(Plugin::Ferrospan);
+    project.add(&tools::SDK_FIXTURE, &[]);
+    let fixture = Fixture::of(&project);
+    let mut notes = 0..;
+    let mut validations_for_a_change = |project: &Project, folder: &str| {
+        let properties = json!({ "note": notes.next().unwrap().to_string() });
+        let thing = json!({ "type": THING, "properties": properties });
+        let program = json!({ "resources": { "it": thing } });
+        project.write(format!("{folder}/Main.yaml"), program.to_string());
+        fixture.take_calls();
+        let folder = format!("--cwd=../{folder}");
+        project
+            .pulumi(&["up", "--skip-preview", "--stack=test", &folder])
+            .succeeded();
+        let calls = names(&fixture.take_calls());
+        assert_eq!(count(&calls, "ApplyResourceChange"), 1);
+        count(&calls, VALIDATE)
+    };
+    assert_eq!(validations_for_a_change(&project, "project"), 1);
+
+    for name in ["_", "OLDPWD", "SHLVL"] {
+        project.set_env(name, "2");
+    }
+    assert_eq!(validations_for_a_change(&project, "project"), 0);
+
+    project.set_env("CLOUD_TOKEN", "another");
+    assert_eq!(validations_for_a_change(&project, "project"), 1);
+    assert_eq!(validations_for_a_change(&project, "project"), 0);
+
+    project.run("cp", &["-R", ".", "../copy"]).succeeded();
+    assert_eq!(validations_for_a_change(&project, "copy"), 1);
+}
+
+#[test]
+fn a_new_environment_is_validated_unasked_and_a_plan_does_not_wait_for_that() {
+    let mut machine = Machine::new();
+    machine.plan(&json!({}));
+    machine.sandbox.set_env("CLOUD_TOKEN", "another");
+    Fixture::of(&machine.sandbox).inject(&json!([{ "call": VALIDATE, "action": "hang" }]));
+
+    let client = machine.start(&json!({}));
+    let sign = machine.sandbox.path("fixtures/hanging");
+    wait_until("the provider validates", || sign.exists());
+    assert_plans_a_thing(&client);
+    assert_eq!(count(&machine.calls(), VALIDATE), 1);
 }
 
 #[test]
@@ -169,6 +225,35 @@ fn a_changed_binary_is_asked_again() {
         "terraform-provider-sdk",
         &tools::FRAMEWORK_FIXTURE.path().unwrap(),
     );
+    let client = machine.start(&json!({}));
+    client
+        .create("sdk:index/nested:Nested", "it", &json!({}), true)
+        .unwrap();
+    assert_eq!(count(&machine.calls(), SCHEMA), 1);
+}
+
+#[test]
+fn a_binary_that_is_rebuilt_with_the_same_size_and_time_is_asked_again() {
+    let machine = Machine::new();
+    let build = |fixture: &Tool| {
+        let script = format!("#!/bin/sh\nexec {:?}\n", fixture.path().unwrap());
+        let path = machine.sandbox.path("terraform-provider-sdk");
+        let mut options = fs::File::options();
+        let mut file = options
+            .create(true)
+            .write(true)
+            .mode(0o755)
+            .open(path)
+            .unwrap();
+        file.write_all(format!("{script:1000}").as_bytes()).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    };
+    fs::remove_file(machine.sandbox.path("terraform-provider-sdk")).unwrap();
+    build(&tools::SDK_FIXTURE);
+    machine.plan(&json!({}));
+    assert_eq!(count(&machine.plan(&json!({})), SCHEMA), 0);
+
+    build(&tools::FRAMEWORK_FIXTURE);
     let client = machine.start(&json!({}));
     client
         .create("sdk:index/nested:Nested", "it", &json!({}), true)

@@ -12,19 +12,17 @@ use xtask::workspace_root;
 
 use super::{SOURCES, descriptors};
 
-/// Terraform's calls for list resources, actions and state stores, which Ferrospan never makes.
+/// Terraform's calls for actions and state stores, which Ferrospan never makes.
 const OMITTED_CALLS: &[&str] = &[
     "ConfigureStateStore",
     "DeleteState",
     "GetStates",
     "InvokeAction",
-    "ListResource",
     "LockState",
     "PlanAction",
     "ReadStateBytes",
     "UnlockState",
     "ValidateActionConfig",
-    "ValidateListResourceConfig",
     "ValidateStateStoreConfig",
     "WriteStateBytes",
 ];

@@ -35,6 +35,14 @@ catalog! {
         "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
         Some(("github.com/pulumi/pulumi/sdk/v3/go/common/version.Version", "3.277.0")),
     );
+    /// The oldest Pulumi CLI that Ferrospan supports. Only the conformance tests run it.
+    OLDEST_PULUMI = go(
+        "pulumi-oldest",
+        "pulumi",
+        "tests/tools/pulumi-oldest",
+        "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+        Some(("github.com/pulumi/pulumi/sdk/v3/go/common/version.Version", "3.248.0")),
+    );
     /// Pulumi's language host for YAML programs.
     YAML_HOST = go(
         "yaml-host",
@@ -43,6 +51,8 @@ catalog! {
         "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml",
         None,
     );
+    /// Pulumi's language host for Python programs. The folder also has an old CLI: keep it off `PATH`.
+    PYTHON_HOST = conda("python-host", "pulumi-language-python", "pulumi-sdk-python", "3.125.0");
     /// Pulumi's SDK generators: `sdkgen <python|nodejs> <schema file> <output folder>`.
     SDK_GENERATOR = go("sdkgen", "sdkgen", "tests/tools/pulumi", "./sdkgen", None);
     /// Pulumi's own plugin for Terraform providers. On `PATH` it would beat every installed plugin.
@@ -72,14 +82,18 @@ catalog! {
     NULL = provider!("null", "3.3.0");
     /// The `postgresql` provider.
     POSTGRESQL = provider!("postgresql", "1.26.0");
-    /// The `kubernetes` provider, for its schema only.
+    /// The `kubernetes` provider.
     KUBERNETES = provider!("kubernetes", "3.1.0");
+    /// The `vault` provider.
+    VAULT_PROVIDER = provider!("vault", "5.9.0", as "vault-provider");
     /// The `google` provider, for its schema only.
     GOOGLE = provider!("google", "7.33.0");
     /// The `aws` provider. It is over a gigabyte: link to it, and never copy or hash it.
     AWS = provider!("aws", "6.46.0");
     /// The fixture provider on terraform-plugin-sdk/v2, which speaks protocol 5.
     SDK_FIXTURE = go("sdk", "terraform-provider-sdk", "tests/fixtures", "./cmd/terraform-provider-sdk", None);
+    /// The fixture provider on terraform-plugin-go, whose replies break the rules.
+    RAW_FIXTURE = go("raw", "terraform-provider-raw", "tests/fixtures", "./cmd/terraform-provider-raw", None);
     /// The fixture provider on terraform-plugin-framework, which speaks protocol 6.
     FRAMEWORK_FIXTURE = go(
         "framework",
@@ -91,6 +105,14 @@ catalog! {
 
     /// The PostgreSQL server, with `initdb` and `psql` beside it.
     POSTGRES = conda("postgres", "postgres", "postgresql", "18.6");
+    /// Kubernetes's API server.
+    KUBE_APISERVER = conda("kube-apiserver", "kube-apiserver", "kubernetes-server", "1.34.3");
+    /// kubectl.
+    KUBECTL = conda("kubectl", "kubectl", "kubernetes-client", "1.34.3");
+    /// etcd, in which the API server keeps its objects.
+    ETCD = conda("etcd", "etcd", "etcd", "3.4.16");
+    /// Vault, both the server and its client.
+    VAULT = conda("vault", "vault", "vault", "2.0.1");
     /// moto, a server that imitates AWS.
     MOTO = tool("moto", "moto_server", Recipe::Pip { project: "moto" });
     /// A Python interpreter that has Pulumi's SDK.
@@ -102,6 +124,8 @@ catalog! {
 
     /// cargo-deny.
     CARGO_DENY = conda("cargo-deny", "cargo-deny", "cargo-deny", "0.19.0");
+    /// cargo-machete, which finds unused dependencies.
+    CARGO_MACHETE = conda("cargo-machete", "cargo-machete", "cargo-machete", "0.9.1");
     /// ShellCheck.
     SHELLCHECK = conda("shellcheck", "shellcheck", "shellcheck", "0.11.0");
     /// actionlint, for workflow files.

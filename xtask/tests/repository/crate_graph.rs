@@ -27,10 +27,12 @@ const TERRAFORM: &[&str] = &["ferrospan-proto/terraform", "rmp"];
 #[rustfmt::skip]
 const LAYERS: &[Layer] = &[
     Layer { name: "server", must_not_know: &[], may_use: &[
-        "bridge", "rules", "registry", "terraform", "provider", "transforms", "diff", "property", "proto",
+        "migrate", "bridge", "rules", "host", "registry", "terraform", "provider", "transforms", "diff", "property", "proto",
     ] },
+    Layer { name: "migrate", must_not_know: &[HTTP], may_use: &["bridge", "terraform", "provider", "property", "proto"] },
     Layer { name: "bridge", must_not_know: &[PROST, GRPC, HTTP], may_use: &["terraform", "provider", "diff", "property"] },
-    Layer { name: "rules", must_not_know: &[TERRAFORM], may_use: &["provider", "transforms", "property"] },
+    Layer { name: "rules", must_not_know: &[TERRAFORM], may_use: &["host", "provider", "transforms", "property"] },
+    Layer { name: "host", must_not_know: &[TERRAFORM], may_use: &["provider", "transforms", "property", "proto"] },
     Layer { name: "registry", must_not_know: &[PULUMI], may_use: &["terraform"] },
     Layer { name: "terraform", must_not_know: &[PULUMI, HTTP], may_use: &["proto"] },
     Layer { name: "provider", must_not_know: &[TERRAFORM], may_use: &["transforms", "diff", "property", "proto"] },
@@ -84,6 +86,62 @@ fn each_kind_of_violation_is_reported() {
             "ferrospan-terraform must not know reqwest",
         ],
     );
+}
+
+/// The modules of `bridge`, from the top down: each may import only those after it.
+#[rustfmt::skip]
+const BRIDGE_MODULES: &[&str] = &[
+    "fuzzing", "wrapper", "provider", "invoke", "resource", "ledger", "report", "schema", "state",
+    "asset", "convert", "package", "customization", "secrets", "shape", "mapping", "go_json", "transfer",
+];
+
+#[test]
+fn the_bridge_imports_only_downwards() {
+    let listing = output_of("git", &["ls-files", "crates/bridge/src"]);
+    let mut problems = Vec::new();
+    for file in listing.lines() {
+        let source = fs_err::read_to_string(workspace_root().join(file)).unwrap();
+        let name = file.strip_prefix("crates/bridge/src/").unwrap();
+        problems.extend(upward_imports(name, &source));
+    }
+    assert!(listing.lines().count() > BRIDGE_MODULES.len());
+    assert_none(&problems);
+}
+
+#[test]
+fn an_upward_import_is_reported_in_each_spelling() {
+    let source = "use crate::mapping::Tokens;\nuse crate::{Bridge, state};\n\
+                  /// See [`crate::Wrapper`].\nlet it = crate::resource::f(super::super::ledger::g());";
+    assert_eq!(
+        upward_imports("package/locate.rs", source),
+        ["{", "resource", "ledger"].map(|it| format!("package/locate.rs imports crate::{it}"))
+    );
+}
+
+/// An item of the crate's root, or a group of imports from it, counts as above every module.
+fn upward_imports(file: &str, source: &str) -> Vec<String> {
+    let module = file.split(['/', '.']).next().unwrap_or(file);
+    if ["lib", "testing"].contains(&module) {
+        return Vec::new();
+    }
+    let Some(floor) = BRIDGE_MODULES.iter().position(|it| *it == module) else {
+        return vec![format!("{module} needs a place in {}", file!())];
+    };
+    let to_root = "super::".repeat(file.trim_end_matches("/mod.rs").split('/').count());
+    let code = source
+        .split("#[cfg(test)]\nmod tests {")
+        .next()
+        .unwrap_or(source);
+    let code = code.lines().filter(|it| !it.trim_start().starts_with("//"));
+    let code = code.collect::<String>().replace(&to_root, "crate::");
+    let imported = code.split("crate::").skip(1).map(|rest| {
+        let end = rest.find(|it: char| !it.is_alphanumeric() && it != '_');
+        &rest[..end.unwrap_or(rest.len()).max(1)]
+    });
+    imported
+        .filter(|it| *it != "testing" && !BRIDGE_MODULES[floor..].contains(it))
+        .map(|it| format!("{file} imports crate::{it}"))
+        .collect()
 }
 
 /// Someone who wants only values, diffs or messages should not have to compile a runtime.

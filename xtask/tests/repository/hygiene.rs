@@ -1,7 +1,5 @@
 //! Checks on the files that git tracks.
 
-use std::path::Path;
-
 use xtask::workspace_root;
 
 use crate::{assert_none, output_of};
@@ -32,24 +30,6 @@ fn no_file_names_this_machines_folders() {
     assert_none(&problems);
 }
 
-#[test]
-fn links_between_documents_lead_somewhere() {
-    let mut problems = Vec::new();
-    for (name, text) in tracked_text(".md") {
-        let folder = workspace_root().join(Path::new(&name).parent().unwrap());
-        let broken = relative_links(&text).filter(|link| !folder.join(link).exists());
-        problems.extend(broken.map(|link| format!("{name} links to {link}, which is missing")));
-    }
-    assert_none(&problems);
-}
-
-#[test]
-fn only_relative_links_in_prose_are_followed() {
-    let text = "[a](a.md#part) [b](https://example.com) [c](#here) `f[0](x)`\n\
-                ```\ng[1](y)\n```\n[`d`](../d)";
-    assert_eq!(relative_links(text).collect::<Vec<_>>(), ["a.md", "../d"]);
-}
-
 /// A crate that does not opt in silently escapes the ban on `unsafe` and `unwrap`.
 #[test]
 fn every_crate_inherits_the_workspace_lints() {
@@ -59,17 +39,18 @@ fn every_crate_inherits_the_workspace_lints() {
     assert_none(&lax.collect::<Vec<_>>());
 }
 
-/// The files that inline Markdown links point to, outside code.
-fn relative_links(markdown: &str) -> impl Iterator<Item = &str> {
-    let outside_fences = markdown.split("```").step_by(2);
-    outside_fences
-        .flat_map(|text| text.split('`').step_by(2))
-        .flat_map(|prose| prose.split("](").skip(1))
-        .filter_map(|rest| rest.split([')', '#', ' ']).next())
-        .filter(|target| !target.is_empty() && !target.contains(':'))
+/// prost may change that module in any release, and a test beside the one user pins what it needs.
+#[test]
+fn only_one_file_uses_the_hidden_part_of_prost() {
+    let hidden = ["prost", "encoding"].join("::");
+    let users = tracked_text(".rs").filter(|(_, text)| text.contains(&hidden));
+    assert_eq!(
+        Vec::from_iter(users.map(|(name, _)| name)),
+        ["crates/proto/src/raw.rs"]
+    );
 }
 
-fn tracked_text(suffix: &str) -> impl Iterator<Item = (String, String)> {
+pub(crate) fn tracked_text(suffix: &str) -> impl Iterator<Item = (String, String)> {
     tracked()
         .filter(move |(name, _)| name.ends_with(suffix))
         .filter_map(|(name, bytes)| Some((name, String::from_utf8(bytes).ok()?)))

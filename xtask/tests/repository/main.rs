@@ -3,6 +3,7 @@
 mod crate_graph;
 mod demo;
 mod hygiene;
+mod links;
 mod packages;
 
 use std::process::Command;

@@ -1,7 +1,7 @@
 use ferrospan_terraform::{self as tf, Step};
 
 use super::*;
-use crate::testing::{bucket, properties, state};
+use crate::testing::{bucket, properties, state, with_block_maps};
 
 fn convert(json: &str) -> Converted {
     to_terraform(&bucket().0, &properties(json))
@@ -18,7 +18,10 @@ fn inputs_become_what_terraform_would_send() {
             "corsRules": [{"maxAge": "9007199254740993"}], "zones": ["b", "a", "b"],
             "anything": {"some_key": [1, "a"]}}"#,
     );
-    assert_eq!((converted.problems, converted.strays), (vec![], vec![]));
+    assert_eq!(
+        (converted.problems, converted.unknown_properties),
+        (vec![], vec![])
+    );
     let expected = state(
         r#"{"id": "1", "sse": [{"mode": "x"}], "lock": [], "zone": ["a", "b"],
             "cors_rule": [{"max_age": 9007199254740993}],
@@ -51,10 +54,10 @@ fn every_problem_is_reported_and_no_secret_key_is_shown() {
         ]
     );
     assert_eq!(
-        messages(&converted.strays),
+        messages(&converted.unknown_properties),
         [
             "'corsRules[2].maxage' is not a known property. Did you mean 'maxAge'?",
-            "'cors_rule' is not a known property. Did you mean 'corsRules'?",
+            "'cors_rule' is not a known property. Did you mean 'corsRules'? It takes an array, so its name is plural",
             "'nonsense' is not a known property. Remove it",
         ]
     );
@@ -96,4 +99,36 @@ fn paths_take_pulumis_names_and_stop_where_it_has_no_address() {
     );
     check(vec![name("zone"), Step::Index(0)], "zones");
     check(vec![name("anything"), name("key")], "anything");
+}
+
+#[test]
+fn a_number_that_is_too_long_is_told_the_limit() {
+    let with_digits = |count| {
+        let digits = "7".repeat(count);
+        messages(&convert(&format!(r#"{{"corsRules": [{{"maxAge": "{digits}"}}]}}"#)).problems)
+    };
+    assert_eq!(with_digits(4096), [""; 0]);
+    assert_eq!(
+        with_digits(4097),
+        [
+            "'corsRules[0].maxAge' is a number of more than 4096 digits, which is the limit. Shorten it"
+        ]
+    );
+}
+
+/// Looking through all inputs for each output would take hours at this size.
+#[test]
+fn a_large_set_of_blocks_is_converted_in_linear_time() {
+    const SIZE: usize = 100_000;
+
+    let (fields, _) = with_block_maps(tf::Nesting::Set);
+    let item = |n| format!(r#"{{"byKey": {{"{n}": {{}}}}}}"#);
+    let items = Vec::from_iter((0..SIZE).map(item)).join(",");
+    let inputs = properties(&format!(r#"{{"items": [{items}, {{}}]}}"#));
+    let state = to_terraform(&fields, &inputs).value;
+    let mut outputs = to_pulumi_map(&fields, &state, Numbers::Rounded);
+    omit_absent_blocks(&fields, &inputs, &mut outputs);
+    let items = outputs["items"].as_array().unwrap().iter();
+    let with_map = items.filter(|item| item.as_object().unwrap().contains_key("byKey"));
+    assert_eq!(with_map.count(), SIZE);
 }

@@ -1,21 +1,19 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use ferrospan_property::{Map, Path, ResourceId, Segment, Value};
 use ferrospan_terraform as tf;
 
 use super::dynamic;
-use crate::naming::nearest;
-use crate::shape::{Field, Fields, Shape};
-
-/// Pulumi's SDKs and other bridges note in this key which inputs were defaults.
-const DEFAULTS_KEY: &str = "__defaults";
+use crate::mapping::DEFAULTS_KEY;
+use crate::shape::{Field, Fields, Shape, Suggestion, suggest};
 
 /// Properties as a Terraform object. Whatever did not fit is unknown there, and named in `problems`.
 pub(crate) struct Converted {
     pub(crate) value: tf::Value,
     pub(crate) problems: Vec<Problem>,
     /// Properties that the schema does not have. They are left out of `value`.
-    pub(crate) strays: Vec<Problem>,
+    pub(crate) unknown_properties: Vec<Problem>,
 }
 
 /// What is wrong with one property. The message never quotes its value.
@@ -31,15 +29,40 @@ pub(crate) fn to_terraform(fields: &Fields, properties: &Map) -> Converted {
     Converted {
         value,
         problems: converter.problems,
-        strays: converter.strays,
+        unknown_properties: converter.unknown_properties,
     }
+}
+
+/// `inputs` with their accents composed, as a provider receives them and so as its state has them.
+pub(crate) fn composed(inputs: &Map) -> Cow<'_, Map> {
+    fn is_ascii(value: &Value) -> bool {
+        value.exposed().as_str().is_none_or(str::is_ascii)
+            && value.exposed().children().all(is_ascii)
+    }
+    fn compose(value: &mut Value) {
+        match value.exposed_mut() {
+            Value::String(text) => {
+                if let tf::Value::String(composed) = tf::Value::string(text) {
+                    *text = composed;
+                }
+            }
+            Value::Array(elements) => elements.iter_mut().for_each(compose),
+            Value::Object(entries) => entries.values_mut().for_each(compose),
+            _ => {}
+        }
+    }
+    let mut inputs = Cow::Borrowed(inputs);
+    if !inputs.values().all(is_ascii) {
+        inputs.to_mut().values_mut().for_each(compose);
+    }
+    inputs
 }
 
 #[derive(Default)]
 struct Converter {
     path: Path,
     problems: Vec<Problem>,
-    strays: Vec<Problem>,
+    unknown_properties: Vec<Problem>,
 }
 
 impl Converter {
@@ -76,6 +99,11 @@ impl Converter {
                     )
                 }))
             }
+            (Shape::String, found @ (Value::Asset(_) | Value::Archive(_))) => self.reject(format!(
+                "must be a string, but is {}. Give a string; or, for a resource's top-level input, \
+                 list it under `assets` in a mapping file and add the package with `--mapping`",
+                found.kind()
+            )),
             (Shape::Dynamic, value) => {
                 dynamic::infer(value).unwrap_or_else(|problem| self.reject(problem))
             }
@@ -94,7 +122,7 @@ impl Converter {
             attributes.insert(field.terraform_name.clone(), value);
         }
         if used < properties.len() {
-            self.note_strays(fields, properties);
+            self.note_unknown_properties(fields, properties);
         }
         tf::Value::Object(attributes)
     }
@@ -150,21 +178,17 @@ impl Converter {
         shapes.zip(elements).enumerate().map(convert).collect()
     }
 
-    fn note_strays(&mut self, fields: &Fields, properties: &Map) {
+    fn note_unknown_properties(&mut self, fields: &Fields, properties: &Map) {
         for (key, value) in properties {
             if key == DEFAULTS_KEY || value.is_null() || fields.by_name(key).is_some() {
                 continue;
             }
             let inputs = fields.iter().filter(|field| field.is_input());
-            let meant = fields
-                .by_terraform_name(key)
-                .map(|field| field.name.as_str());
-            let advice =
-                match meant.or_else(|| nearest(key, inputs.map(|field| field.name.as_str()))) {
-                    Some(meant) => format!("Did you mean '{meant}'?"),
-                    None => "Remove it".into(),
-                };
-            self.strays.push(Problem {
+            let advice = match suggest(key, inputs) {
+                Some(Suggestion { name, reason }) => format!("Did you mean '{name}'?{reason}"),
+                None => "Remove it".into(),
+            };
+            self.unknown_properties.push(Problem {
                 path: self.path.join(key.as_str()),
                 message: format!("is not a known property. {advice}"),
             });
@@ -179,6 +203,11 @@ impl Converter {
     }
 
     fn mismatch(&mut self, shape: &Shape, found: &Value) -> tf::Value {
+        if let (Shape::Number, Some(text)) = (shape, found.as_str())
+            && let Err(limit @ tf::NumberError::TooLong) = text.parse::<tf::Number>()
+        {
+            return self.reject(format!("is {limit}, which is the limit. Shorten it"));
+        }
         let expected = match shape {
             Shape::Bool => "a boolean".into(),
             Shape::Number => "a number".into(),

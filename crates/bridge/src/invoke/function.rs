@@ -1,74 +1,19 @@
-use std::collections::HashSet;
-
 use ferrospan_property::{Map, Value};
 use ferrospan_provider::{Error, InvokeResponse, Result};
 use ferrospan_terraform as tf;
 
 use crate::convert::{Numbers, to_pulumi, to_terraform};
-use crate::naming::camel_case;
 use crate::report::check_failures;
 use crate::secrets::Secrets;
-use crate::shape::{Collection, Field, Fields, Mode, Shape};
+use crate::shape::{Shape, Signature};
 
 /// The key under which a result that is no object travels.
 const RESULT: &str = "result";
 
-/// A provider function's signature, with named arguments in place of positional ones.
-pub(crate) struct Signature {
-    pub(crate) arguments: Fields,
-    /// The arguments' names, in the order of the call.
-    pub(crate) order: Vec<String>,
-    pub(crate) result: Shape,
-}
-
-impl Signature {
-    pub(crate) fn of(terraform: &tf::Signature) -> Self {
-        let required = terraform
-            .parameters
-            .iter()
-            .rposition(|parameter| !parameter.nullable);
-        let mut taken = HashSet::new();
-        let mut fields = Vec::new();
-        for (index, parameter) in terraform
-            .parameters
-            .iter()
-            .chain(&terraform.variadic)
-            .enumerate()
-        {
-            let base = match camel_case(&parameter.name) {
-                name if name.is_empty() => format!("arg{}", index + 1),
-                name => name,
-            };
-            let mut candidates =
-                std::iter::once(base.clone()).chain((2..).map(|n| format!("{base}{n}")));
-            let name = candidates
-                .find(|name| taken.insert(name.clone()))
-                .unwrap_or_default();
-            let mut shape = Shape::of_type(&parameter.ty);
-            if index == terraform.parameters.len() {
-                shape = Shape::Array(Collection::List, Box::new(shape));
-            }
-            // Positional arguments can be left out only from the end.
-            let mode = if Some(index) <= required {
-                Mode::Required
-            } else {
-                Mode::Optional
-            };
-            let mut field = Field::new(&name, shape, mode);
-            field.docs.description.clone_from(&parameter.description);
-            fields.push(field);
-        }
-        Self {
-            order: fields.iter().map(|field| field.name.clone()).collect(),
-            arguments: Fields::of_named(fields),
-            result: Shape::of_type(&terraform.result),
-        }
-    }
-}
-
 pub(super) async fn call(
     provider: &tf::Provider,
     name: &str,
+    mut secrets: Secrets,
     given: Map,
 ) -> Result<InvokeResponse> {
     let function = provider.function(name).await.map_err(Error::failed)?;
@@ -94,12 +39,11 @@ pub(super) async fn call(
             .unwrap_or_default(),
     );
 
+    secrets.learn_given(&given);
     let outcome = match variadic {
         Some(tf::Value::Unknown) => Ok(tf::Value::Unknown),
         _ => function.call(&arguments).await,
     };
-    let mut secrets = Secrets::default();
-    secrets.learn(&given);
     match outcome {
         Ok(value) => Ok(InvokeResponse::new(result(
             &signature.result,
@@ -112,7 +56,9 @@ pub(super) async fn call(
                 .map(|error| secrets.mask(&describe(&signature, error)));
             Ok(InvokeResponse::failed(check_failures(reasons)))
         }
-        Err(error) => Err(Error::failed(secrets.mask(&error.to_string()))),
+        Err(error) => Err(Error::failed(
+            secrets.with_all_in_flight().mask(&error.to_string()),
+        )),
     }
 }
 

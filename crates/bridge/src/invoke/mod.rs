@@ -6,7 +6,6 @@ mod query;
 use ferrospan_provider::{Context, InvokeRequest, InvokeResponse, Result};
 use ferrospan_terraform::Kind;
 
-pub(crate) use self::function::Signature;
 use crate::convert::{Converted, Problem};
 use crate::package::Package;
 use crate::report::check_failures;
@@ -22,14 +21,17 @@ pub(crate) async fn invoke(
     let target = package.target(&request.token, "function", |kind| kind != Kind::Resource)?;
     let (provider, name) = (&package.provider, &target.terraform_name);
     match target.kind {
-        Kind::Function => function::call(provider, name, request.args).await,
-        _ => query::run(context, provider, target, secrets, request.args).await,
+        Kind::Function => function::call(provider, name, secrets, request.args).await,
+        _ => query::run(context, package, target, secrets, request.args).await,
     }
 }
 
 /// The response for arguments that do not fit, if any do not.
 fn refusal(arguments: &Converted) -> Option<InvokeResponse> {
-    let problems = arguments.strays.iter().chain(&arguments.problems);
+    let problems = arguments
+        .unknown_properties
+        .iter()
+        .chain(&arguments.problems);
     let failures = check_failures(problems.map(Problem::to_string));
     (!failures.is_empty()).then(|| InvokeResponse::failed(failures))
 }

@@ -1,89 +1,57 @@
 //! Data sources and ephemeral resources, which both turn arguments into a result and keep no state.
 
+use std::sync::Arc;
+
 use ferrospan_diff::carry_secrets;
 use ferrospan_property::{Map, Value};
 use ferrospan_provider::{Context, Error, InvokeResponse, Result};
 use ferrospan_terraform as tf;
+use parking_lot::Mutex;
 
-use crate::convert::{Numbers, mark_sensitive, to_pulumi_map, to_terraform};
-use crate::naming::Target;
+use crate::convert::{Numbers, composed, mark_sensitive, to_pulumi_map, to_terraform};
+use crate::mapping::Target;
+use crate::package::Package;
 use crate::report::{Failure, Reporter, check_failures};
 use crate::secrets::Secrets;
 use crate::shape::Fields;
 
-enum Query {
-    DataSource(tf::DataSource),
-    Ephemeral(tf::Ephemeral),
-}
-
-impl Query {
-    async fn of(provider: &tf::Provider, target: &Target) -> Result<Self, tf::Error> {
-        Ok(match target.kind {
-            tf::Kind::Ephemeral => {
-                Self::Ephemeral(provider.ephemeral(&target.terraform_name).await?)
-            }
-            _ => Self::DataSource(provider.data_source(&target.terraform_name).await?),
-        })
-    }
-
-    fn block(&self) -> &tf::Block {
-        match self {
-            Self::DataSource(source) => source.block(),
-            Self::Ephemeral(resource) => resource.block(),
-        }
-    }
-
-    async fn validate(
-        &self,
-        config: &tf::Value,
-        reporter: &mut Reporter<'_>,
-    ) -> Result<(), tf::Error> {
-        match self {
-            Self::DataSource(source) => source.validate(config, &mut reporter.warnings).await,
-            Self::Ephemeral(resource) => resource.validate(config, &mut reporter.warnings).await,
-        }
-    }
-
-    async fn ask(
-        &self,
-        context: &Context,
-        config: &tf::Value,
-        reporter: &mut Reporter<'_>,
-    ) -> Result<tf::Value, tf::Error> {
-        let resource = match self {
-            Self::DataSource(source) => return source.read(config, &mut reporter.warnings).await,
-            Self::Ephemeral(resource) => resource,
-        };
-        let (context, secrets) = (context.clone(), reporter.secrets.clone());
-        let warn = move |error: tf::Error| {
-            let warning = format!("an ephemeral resource could not be renewed or closed: {error}");
-            let (context, warning) = (context.clone(), secrets.mask(&warning));
-            tokio::spawn(async move { context.warn(warning).await });
-        };
-        resource.open(config, &mut reporter.warnings, warn).await
+/// Warns of a failed lease. Its provider may quote any of `secrets`, which come to include its result.
+fn warn_of_lease(context: Context, secrets: Arc<Mutex<Secrets>>) -> impl Fn(tf::Error) {
+    move |error| {
+        let warning = format!("an ephemeral resource could not be renewed or closed: {error}");
+        let (context, warning) = (
+            context.clone(),
+            secrets.lock().with_all_in_flight().mask(&warning),
+        );
+        tokio::spawn(async move { context.warn(warning).await });
     }
 }
 
 pub(super) async fn run(
     context: &Context,
-    provider: &tf::Provider,
+    package: &Package,
     target: &Target,
-    mut secrets: Secrets,
+    secrets: Secrets,
     mut arguments: Map,
 ) -> Result<InvokeResponse> {
-    let query = Query::of(provider, target).await.map_err(Error::failed)?;
+    let query = package
+        .provider
+        .query(target.kind, &target.terraform_name)
+        .await;
+    let query = query.map_err(Error::failed)?;
     let fields = Fields::of(query.block());
     mark_sensitive(&fields, &mut arguments);
-    secrets.learn(&arguments);
     let converted = to_terraform(&fields, &arguments);
     if let Some(refusal) = super::refusal(&converted) {
         return Ok(refusal);
     }
 
-    let mut reporter = Reporter::new(&fields, secrets.clone());
+    let mut reporter = Reporter::new(&fields, secrets).with_types(&package.tokens);
     reporter.learn(&arguments);
     let outcome: Result<_, Failure> = async {
-        let validation = query.validate(&converted.value, &mut reporter).await;
+        let validation = query
+            .validate(&converted.value, &mut reporter.warnings)
+            .await;
         let reasons = reporter.failures(validation)?;
         if !reasons.is_empty() {
             return Ok(InvokeResponse::failed(check_failures(reasons)));
@@ -96,12 +64,18 @@ pub(super) async fn run(
                     .collect(),
             ));
         }
-        let state = query.ask(context, &converted.value, &mut reporter).await?;
+        let lasting = Arc::new(Mutex::new(reporter.secrets.clone()));
+        let warn = warn_of_lease(context.clone(), lasting.clone());
+        let state = query
+            .run(&converted.value, &mut reporter.warnings, warn)
+            .await?;
         let mut result = to_pulumi_map(&fields, &state, Numbers::Rounded);
-        carry_secrets(&fields.diff_shape(), &arguments, &mut result);
+        carry_secrets(&fields.diff_shape(), &composed(&arguments), &mut result);
         mark_sensitive(&fields, &mut result);
-        secrets.mark_copies(&arguments, &mut result);
-        if let Query::Ephemeral(_) = query {
+        reporter.secrets.mark_copies(&arguments, &mut result);
+        reporter.secrets.learn(&result);
+        lasting.lock().clone_from(&reporter.secrets);
+        if target.kind == tf::Kind::Ephemeral {
             result
                 .values_mut()
                 .for_each(|value| *value = Value::secret(std::mem::take(value)));

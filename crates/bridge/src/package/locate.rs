@@ -1,17 +1,14 @@
 //! From a parameter to an executable on this machine.
 
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::PathBuf;
 
-use ferrospan_provider::{Context, Error, LogEntry, Result, Severity, Version};
-use ferrospan_terraform::source::{
-    Address, Event, InstallRequest, Progress, ProviderSource, find_executable,
-};
-
+use ferrospan_provider::{Context, Error, LogEntry, Project, Result, Severity, Version};
 use ferrospan_terraform::Reattach;
+use ferrospan_terraform::source::{Address, Event, Executable, Progress, ProviderSource};
 
-use super::parameter::{Origin, Parameter, Remote};
+use super::parameter::{Origin, Parameter};
 
-const EXECUTABLE_PREFIX: &str = "terraform-provider-";
 const REATTACH_VARIABLE: &str = "PULUMI_BRIDGE_REATTACH_PROVIDERS";
 
 pub(super) struct Located {
@@ -19,11 +16,29 @@ pub(super) struct Located {
     /// Such as `aws`.
     pub(super) provider_type: String,
     pub(super) version: Version,
+    /// Where it comes from, in words for the debug log.
+    pub(super) origin: String,
     /// Present for a provider from a registry.
     pub(super) namespace: Option<String>,
     /// See [`ferrospan_terraform::Options::fingerprint`].
     pub(super) fingerprint: Option<String>,
     pub(super) reattach: Option<Reattach>,
+}
+
+impl fmt::Display for Located {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            provider_type,
+            version,
+            origin,
+            ..
+        } = self;
+        write!(
+            f,
+            "{provider_type} {version} at {} ({origin})",
+            self.executable.display()
+        )
+    }
 }
 
 /// Installs the provider if need be, and pins `parameter` to it.
@@ -33,10 +48,10 @@ pub(super) async fn locate(
     parameter: &mut Parameter,
 ) -> Result<Located> {
     let remote = match parameter.origin()? {
-        Origin::Local(path) => return Ok(local(Path::new(path))),
+        Origin::Local(path) => return local(path),
         Origin::Remote(remote) => remote,
     };
-    let request = request_for(remote)?;
+    let request = remote.install_request()?;
     if let Some(running) = reattached(&request.address)? {
         parameter.pin(request.address.to_string(), running.version.to_string());
         return Ok(running);
@@ -68,21 +83,13 @@ pub(super) async fn locate(
         fingerprint: installed
             .checksum
             .map(|checksum| format!("{address} {version} {checksum}")),
+        origin: format!("installed from {address}"),
         provider_type: address.name().to_owned(),
         namespace: Some(address.namespace().to_owned()),
         executable: installed.executable,
         reattach: None,
         version,
     })
-}
-
-/// What the words of `pulumi package add` ask a [`ProviderSource`] for: nothing, if they name a
-/// local executable.
-pub fn install_request(arguments: &[String]) -> Result<Option<InstallRequest>> {
-    match Parameter::from_arguments(arguments)?.origin()? {
-        Origin::Local(_) => Ok(None),
-        Origin::Remote(remote) => request_for(remote).map(Some),
-    }
 }
 
 /// A provider that its author is running under a debugger.
@@ -100,25 +107,13 @@ fn reattached(address: &Address) -> Result<Option<Located>> {
     })?;
     Ok(found.map(|running| Located {
         executable: address.to_string().into(),
+        origin: format!("already running, by {REATTACH_VARIABLE}"),
         provider_type: address.name().to_owned(),
         version: Version::new(0, 0, 0),
         namespace: Some(address.namespace().to_owned()),
         fingerprint: None,
         reattach: Some(running),
     }))
-}
-
-fn request_for(remote: &Remote) -> Result<InstallRequest> {
-    let address = remote.url.parse().map_err(|error| {
-        Error::invalid_argument(format!(
-            "{error} (the path of a local provider starts with . or /)"
-        ))
-    })?;
-    let constraints = match remote.version.as_str() {
-        "" => Default::default(),
-        text => text.parse().map_err(Error::invalid_argument)?,
-    };
-    Ok(InstallRequest::new(address, constraints))
 }
 
 async fn show(context: &Context, event: Event) {
@@ -128,33 +123,20 @@ async fn show(context: &Context, event: Event) {
     }
 }
 
-/// Releases are named `terraform-provider-<type>_v<version>`, some with a further `_x5`.
-fn local(path: &Path) -> Located {
-    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = file_name
-        .rsplit(EXECUTABLE_PREFIX)
-        .next()
-        .unwrap_or_default();
-    let versioned = name.match_indices("_v").find_map(|(start, _)| {
-        let version = name[start + 2..].split('_').next()?;
-        Some((&name[..start], Version::parse(version).ok()?))
-    });
-    let (provider_type, version) = versioned.unwrap_or((name, Version::new(0, 0, 0)));
-
-    // As under the Go plugin, the path may leave out the suffix that the file has.
-    let sibling = || find_executable(path.parent()?, name).ok();
-    let is_abbreviated = !path.exists() && file_name.starts_with(EXECUTABLE_PREFIX);
-    Located {
-        executable: is_abbreviated
-            .then(sibling)
-            .flatten()
-            .unwrap_or_else(|| path.to_owned()),
-        provider_type: provider_type.to_owned(),
-        version,
+fn local(path: &str) -> Result<Located> {
+    let given = Executable(path.into());
+    let (provider_type, version) = given.release();
+    let found = Project::search(&given.0, |path| Executable::at(path).map(|it| it.0))?;
+    Ok(Located {
+        // Its launch says why a path that leads nowhere cannot be used.
+        executable: found.unwrap_or(given.0),
+        origin: "a local file".into(),
+        provider_type,
+        version: version.unwrap_or(Version::new(0, 0, 0)),
         namespace: None,
         fingerprint: None,
         reattach: None,
-    }
+    })
 }
 
 #[cfg(test)]
@@ -173,7 +155,7 @@ mod tests {
             ("./terraform-provider-my_vault", "my_vault", "0.0.0"),
             ("./terraform-provider-x/build/custom", "custom", "0.0.0"),
         ] {
-            let located = local(Path::new(path));
+            let located = local(path).unwrap();
             assert_eq!(
                 (&*located.provider_type, &*located.version.to_string()),
                 (name, version)

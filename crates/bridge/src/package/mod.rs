@@ -1,37 +1,59 @@
 //! One Terraform provider, opened as a Pulumi package.
 
+mod flags;
 mod locate;
 mod parameter;
+mod plugin;
+mod resolve;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use ferrospan_provider::{Context, Error, Parameters, Result, SubPackage, Version};
+use ferrospan_property::{Token, nearest};
+use ferrospan_provider::{Context, Error, Result, SubPackage, Version};
 use ferrospan_terraform::{self as tf, Kind};
-use tokio::sync::{Mutex, OnceCell};
 
-pub use self::locate::install_request;
+pub use self::flags::PackageFlags;
 use self::locate::locate;
-pub(crate) use self::parameter::{Origin, Parameter};
-use crate::config::Config;
-use crate::naming::{Target, Tokens, nearest, reserved_name_aliases};
-use crate::plugin::Plugin;
-use crate::resource::ResourceType;
+use self::parameter::Origin;
+pub use self::parameter::Parameter;
+pub use self::plugin::Plugin;
+use crate::customization::Customizations;
+use crate::mapping::{
+    Mapping, MappingError, ResourceMapping, Target, Tokens, reserved_name_aliases,
+};
 use crate::shape::Fields;
-use crate::wrapper::{Customizations, Misfit};
 
-/// Pulumi's own credentials and the stack's configuration, which no Terraform provider needs.
-const HIDDEN_VARIABLES: [&str; 4] = [
+/// Pulumi's own credentials, the stack's configuration and the engine's addresses, which no
+/// Terraform provider needs. The addresses are new in each run, and would spoil a remembered
+/// validation. So would asking for our logs, which should show a run like any other.
+const HIDDEN_VARIABLES: [&str; 8] = [
+    CALL_LOG_VARIABLE,
+    "FERROSPAN_LOG",
     "PULUMI_ACCESS_TOKEN",
     "PULUMI_CONFIG",
     "PULUMI_CONFIG_PASSPHRASE",
     "PULUMI_CONFIG_PASSPHRASE_FILE",
+    "PULUMI_LOG_OTLP_ENDPOINT",
+    "PULUMI_OTEL_EXPORTER_OTLP_ENDPOINT",
 ];
 
 const CALL_LOG_VARIABLE: &str = "PULUMI_TF_DEBUG_GRPC";
+const PROVIDER_LOG_VARIABLE: &str = "FERROSPAN_PROVIDER_LOG";
+
+/// Where a package's schema comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum SchemaSource {
+    /// The live provider. This is build time, so the schema is to be validated.
+    Provider,
+    /// The cached index, or the provider if there is none.
+    Cache,
+    /// The index that a wrapper's build has embedded.
+    Embedded(&'static [u8]),
+}
 
 pub(crate) struct Package {
-    /// It was opened from arguments, so its schema is to be validated.
     pub(crate) is_build_time: bool,
     pub(crate) name: String,
     pub(crate) version: Version,
@@ -39,49 +61,44 @@ pub(crate) struct Package {
     pub(crate) namespace: Option<String>,
     pub(crate) parameter: Parameter,
     pub(crate) provider: tf::Provider,
-    pub(crate) tokens: Tokens,
-    pub(crate) token_misfits: Vec<Misfit>,
-    customizations: Customizations,
-    config: OnceCell<Config>,
-    resource_types: Mutex<HashMap<String, Arc<ResourceType>>>,
+    /// The provider's version, path and source, in words for the debug log.
+    pub(crate) provider_description: String,
+    pub(crate) tokens: Arc<Tokens>,
+    token_errors: Vec<MappingError>,
+    /// All of the provider's type names, whether the package has them or not.
+    offered: BTreeMap<Kind, Vec<String>>,
+    mapping: Mapping,
 }
 
 impl Package {
-    /// Arguments mean build time, when the live provider is asked for its schema. A value means run
-    /// time, when the index will do.
+    /// The name and version are as `described`. The Go plugin names local files in its own way, and
+    /// its SDKs must keep working.
     pub(crate) async fn open(
         context: &Context,
         plugin: &Plugin,
-        parameters: Parameters,
+        described: &SubPackage,
+        schema: SchemaSource,
     ) -> Result<Self> {
-        let is_build_time = matches!(parameters, Parameters::Args(_));
-        let mut parameter = match &parameters {
-            Parameters::Args(words) => Parameter::from_arguments(words)?,
-            Parameters::Value { value, .. } => Parameter::from_value(value)?,
-        };
+        let is_build_time = matches!(schema, SchemaSource::Provider);
+        let mut parameter = Parameter::from_value(&described.value)?;
         let located = locate(context, plugin.source.as_deref(), &mut parameter).await?;
+        let provider_description = located.to_string();
+        tracing::debug!("the provider is {provider_description}");
 
         let mut options = tf::Options::new(located.executable, &located.provider_type);
         options.cache_dir.clone_from(&plugin.cache_dir);
         options.fingerprint = located.fingerprint;
         options.reattach = located.reattach;
-        options.call_log = std::env::var_os(CALL_LOG_VARIABLE)
-            .filter(|path| !path.is_empty())
-            .map(Into::into);
-        options.index = plugin.wrapped.as_ref().and_then(|wrapped| wrapped.index);
+        options.call_log = file_in(CALL_LOG_VARIABLE);
+        options.provider_log = file_in(PROVIDER_LOG_VARIABLE);
+        if let SchemaSource::Embedded(index) = schema {
+            options.index = Some(index);
+        }
+        options.mask_output = crate::secrets::mask_provider_output;
         options.refresh_schema = is_build_time;
         options.hidden_variables = HIDDEN_VARIABLES.map(String::from).into();
         let provider = tf::Provider::open(options).await.map_err(Error::failed)?;
 
-        let (name, version) = match parameters {
-            _ if plugin.wrapped.is_some() => (plugin.name.clone(), plugin.version.clone()),
-            // The Go plugin names local files differently, and its SDKs must keep working.
-            Parameters::Value { name, version, .. } => (name, version),
-            Parameters::Args(_) => (
-                package_name(&parameter, &located.provider_type)?,
-                located.version,
-            ),
-        };
         let mut names = BTreeMap::new();
         for kind in [
             Kind::Resource,
@@ -91,74 +108,128 @@ impl Package {
         ] {
             names.insert(kind, provider.names(kind).await);
         }
-        if is_build_time {
-            warn_of_idle_filters(context, &parameter, &names).await;
-        }
-        let mut tokens = Tokens::new(&name, &names, |name| parameter.wants(name));
-        Ok(Self {
+        let mut tokens = Tokens::new(&described.name, &names, |name| parameter.wants(name));
+        let mapping = parameter.mapping.clone().unwrap_or_default();
+        let package = Self {
             is_build_time,
-            token_misfits: plugin.customizations.rename_tokens(&name, &mut tokens),
-            customizations: plugin.customizations.clone(),
-            tokens,
-            name,
-            version,
+            name: described.name.clone(),
+            version: described.version.clone(),
             provider_type: located.provider_type,
             namespace: located.namespace,
+            token_errors: mapping.rename_tokens(&described.name, &mut tokens),
+            tokens: Arc::new(tokens),
+            offered: names,
             parameter,
             provider,
-            config: OnceCell::new(),
-            resource_types: Mutex::default(),
-        })
-    }
-
-    /// What opens this package again at run time.
-    pub(crate) fn description(&self) -> SubPackage {
-        SubPackage::new(&self.name, self.version.clone(), self.parameter.to_value())
-    }
-
-    /// The type of the provider resource.
-    pub(crate) fn provider_token(&self) -> String {
-        format!("pulumi:providers:{}", self.name)
-    }
-
-    pub(crate) async fn config(&self) -> Result<&Config> {
-        let decode = || async { self.provider.configuration().await.map(Config::new) };
-        self.config
-            .get_or_try_init(decode)
-            .await
-            .map_err(Error::failed)
-    }
-
-    /// Decodes a resource type the first time that it is used.
-    pub(crate) async fn resource_type(&self, token: &str) -> Result<Arc<ResourceType>> {
-        let mut types = self.resource_types.lock().await;
-        if let Some(known) = types.get(token) {
-            return Ok(Arc::clone(known));
+            provider_description,
+            mapping,
+        };
+        if is_build_time && let Err(error) = package.check_selection(context).await {
+            package.provider.shut_down().await;
+            return Err(error);
         }
-        let name = &self
-            .target(token, "resource type", |kind| kind == Kind::Resource)?
-            .terraform_name;
-        let resource = self.provider.resource(name).await.map_err(Error::failed)?;
-        let (fields, customization) = (
-            self.resource_fields(&resource),
-            self.customizations.resource(name),
-        );
-        let decoded = Arc::new(ResourceType::new(fields, resource, customization));
-        types.insert(token.to_owned(), Arc::clone(&decoded));
-        Ok(decoded)
+        Ok(package)
     }
 
-    pub(crate) fn resource_fields(&self, resource: &tf::Resource) -> Fields {
-        self.customized_fields(resource).0
+    pub(crate) fn customize(&mut self, customizations: &Customizations) {
+        customizations.add_to(&mut self.mapping, &self.tokens);
+        self.token_errors = self
+            .mapping
+            .rename_tokens(&self.name, Arc::make_mut(&mut self.tokens));
     }
 
-    /// The fields, and each customization of them that did not fit.
-    pub(crate) fn customized_fields(&self, resource: &tf::Resource) -> (Fields, Vec<Misfit>) {
+    /// What is wrong with the types that the mapping names, and with the tokens that it gives them.
+    pub(crate) fn token_errors(&self) -> Vec<MappingError> {
+        [
+            self.mapping.unknown_types(&self.offered),
+            self.token_errors.clone(),
+        ]
+        .concat()
+    }
+
+    /// The tokens that the package would have without `--include` and `--exclude`.
+    pub(crate) fn all_tokens(&self) -> Tokens {
+        let mut all = Tokens::new(&self.name, &self.offered, |_| true);
+        self.mapping.rename_tokens(&self.name, &mut all);
+        all
+    }
+
+    pub(crate) fn all_resource_tokens(&self) -> Vec<String> {
+        let all = self.all_tokens();
+        let resources = self
+            .tokens
+            .iter()
+            .chain(all.iter())
+            .filter(|(_, it)| it.kind == Kind::Resource);
+        resources.map(|(token, _)| token.to_owned()).collect()
+    }
+
+    /// The other tokens under which the package serves a type.
+    pub(crate) fn aliases(&self, target: &Target) -> BTreeSet<String> {
+        self.mapping.aliases(&self.name, &self.tokens, target)
+    }
+
+    pub(crate) fn deletes_before_replace(&self, terraform_name: &str) -> bool {
+        let mapped = self.mapping.resources.get(terraform_name);
+        mapped.is_some_and(|it| it.delete_before_replace)
+    }
+
+    /// The provider's address, or for a local file its type.
+    pub(crate) fn address(&self) -> &str {
+        match self.parameter.origin() {
+            Ok(Origin::Remote(remote)) => &remote.url,
+            _ => &self.provider_type,
+        }
+    }
+
+    pub(crate) async fn resource(&self, token: &str) -> Result<tf::Resource> {
+        let target = self.target(token, "resource type", |kind| kind == Kind::Resource)?;
+        let resource = self.provider.resource(&target.terraform_name).await;
+        resource.map_err(Error::failed)
+    }
+
+    /// A resource's fields, and each part of its mapping that does not fit them.
+    pub(crate) fn resource_fields(&self, resource: &tf::Resource) -> (Fields, Vec<MappingError>) {
         let (name, block) = (resource.name(), resource.block());
         let aliases = reserved_name_aliases(block, &self.name, self.tokens.stem(name));
-        let mut fields = Fields::with_aliases(block, &aliases);
-        let misfits = self.customizations.edit_fields(name, &mut fields);
-        (fields, misfits)
+        let (mut fields, usual) = (
+            Fields::with_aliases(block, &aliases),
+            ResourceMapping::default(),
+        );
+        let errors = fields.customize(name, self.mapping.resources.get(name).unwrap_or(&usual));
+        (fields, errors)
+    }
+
+    /// All that `name` names, by kind. It may be a Terraform name, or a token in any spelling.
+    pub(crate) fn find(&self, name: &str) -> Result<Vec<(&str, &Target)>> {
+        let typed = Token::parse(name);
+        let is_spelt = |token: &str| {
+            let own = Token::parse(token);
+            let paths = [own.path, own.module(), ""];
+            let is_in_place = typed.package == own.package && paths.contains(&typed.path);
+            typed.name == own.name && (is_in_place || typed.name == name)
+        };
+        let is_meant =
+            |(token, target): &(&str, &Target)| name == target.terraform_name || is_spelt(token);
+        let mut found = Vec::from_iter(self.tokens.iter().filter(is_meant));
+        if found.is_empty() {
+            let was_meant =
+                |(_, target): &(&str, &Target)| self.aliases(target).iter().any(|it| is_spelt(it));
+            found.extend(self.tokens.iter().filter(was_meant));
+        }
+        found.sort_by_key(|(_, target)| target.kind);
+        if found.is_empty() {
+            let known = self.tokens.iter();
+            let known =
+                known.flat_map(|(token, it)| [Token::parse(token).name, &it.terraform_name]);
+            let advice = match nearest(typed.name, known) {
+                Some(nearest) => format!("Did you mean {nearest}?"),
+                None => "Give a Terraform name or a token".into(),
+            };
+            let problem = format!("the package {} has no type {name}. {advice}", self.name);
+            return Err(Error::invalid_argument(problem));
+        }
+        Ok(found)
     }
 
     /// What `token` stands for, if it is of a kind that `fits`. `noun` names that kind for the user.
@@ -168,10 +239,18 @@ impl Package {
         noun: &str,
         fits: impl Fn(Kind) -> bool,
     ) -> Result<&Target> {
-        self.tokens.get(token).filter(|target| fits(target.kind)).ok_or_else(|| {
+        // A resource that left the program as its package changed form is deleted under its old token.
+        let by_alias = || {
+            self.tokens
+                .iter()
+                .map(|(_, it)| it)
+                .find(|it| self.aliases(it).contains(token))
+        };
+        let target = self.tokens.get(token).or_else(by_alias);
+        target.filter(|target| fits(target.kind)).ok_or_else(|| {
             let advice = match self.tokens.nearest(token).filter(|nearest| *nearest != token) {
                 Some(nearest) => format!("Did you mean {nearest}?"),
-                None => "Check the provider's version, and any --include or --exclude that it was added with".into(),
+                None => "Check the provider's version, and any --include, --exclude or --mapping that it was added with".into(),
             };
             let Self { name, version, .. } = self;
             Error::invalid_argument(format!("the package {name} {version} has no {noun} {token}. {advice}"))
@@ -179,40 +258,7 @@ impl Package {
     }
 }
 
-fn package_name(parameter: &Parameter, provider_type: &str) -> Result<String> {
-    let name = parameter.provider_name.as_deref().unwrap_or(provider_type);
-    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
-    if name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(is_allowed)
-        && name != "pulumi"
-    {
-        return Ok(name.to_owned());
-    }
-    Err(Error::invalid_argument(format!(
-        "'{name}' cannot name a Pulumi package. Use --provider-name to give one that starts with a \
-         letter and holds only letters, digits, - and _"
-    )))
-}
-
-/// The Go plugin ignores these in silence, so they cannot be errors.
-async fn warn_of_idle_filters(
-    context: &Context,
-    parameter: &Parameter,
-    names: &BTreeMap<Kind, Vec<String>>,
-) {
-    let offered = || names.values().flatten().map(String::as_str);
-    for name in parameter
-        .filter_names()
-        .filter(|name| !offered().any(|offered| offered == *name))
-    {
-        let advice = match nearest(name, offered()) {
-            Some(nearest) => format!("Did you mean {nearest}?"),
-            None => "These flags take Terraform names".into(),
-        };
-        context
-            .warn(format!(
-                "--include or --exclude names {name}, which the provider does not have. {advice}"
-            ))
-            .await;
-    }
+fn file_in(variable: &str) -> Option<PathBuf> {
+    let path = std::env::var_os(variable).filter(|path| !path.is_empty());
+    path.map(PathBuf::from)
 }

@@ -1,14 +1,21 @@
 //! What a package is made from: the words of `pulumi package add`, and the value that stands for
 //! them in generated SDKs and in the state.
 
+use std::collections::BTreeSet;
+
 use clap::Parser;
-use ferrospan_provider::{Error, Result};
+use ferrospan_property::matches_glob;
+use ferrospan_provider::{Error, Result, Version};
+use ferrospan_terraform::source::{Executable, InstallRequest};
 use serde::{Deserialize, Serialize};
 
-/// The parameter value. Its JSON form is the Go plugin's, byte for byte.
+use super::PackageFlags;
+use crate::mapping::{Mapping, MappingFile};
+
+/// Which provider a package is, and which of its types it has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub(crate) struct Parameter {
+pub struct Parameter {
     #[serde(skip_serializing_if = "Option::is_none")]
     remote: Option<Remote>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -19,6 +26,11 @@ pub(crate) struct Parameter {
     excludes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) provider_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) mapping: Option<Mapping>,
+    /// Present if the mapping has just been read.
+    #[serde(skip)]
+    pub(crate) mapping_file: Option<MappingFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,15 +62,8 @@ struct Arguments {
     provider: String,
     /// A version or a constraint, such as "~> 3.6". The default is the newest
     version: Option<String>,
-    /// Only these resources, data sources and functions, by their Terraform names
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    include: Vec<String>,
-    /// All but these
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    exclude: Vec<String>,
-    /// The package's name, in place of the provider's
-    #[arg(long, value_name = "NAME")]
-    provider_name: Option<String>,
+    #[command(flatten)]
+    flags: PackageFlags,
     #[command(flatten)]
     _docs: DocFlags,
 }
@@ -76,19 +81,19 @@ struct DocFlags {
 }
 
 impl Parameter {
-    pub(crate) fn from_arguments(words: &[String]) -> Result<Self> {
+    /// Reads the words of `pulumi package add` that follow the plugin's name, and the file of
+    /// `--mapping`. [`Plugin::resolve`](super::Plugin::resolve) reports the mistakes in that.
+    pub fn from_arguments(words: &[String]) -> Result<Self> {
         let arguments = Arguments::try_parse_from(words).map_err(|error| {
             Error::invalid_argument(error.to_string().trim_start_matches("error: ").trim_end())
         })?;
         let Arguments {
             provider,
             version,
-            include,
-            exclude,
-            provider_name,
+            flags,
             ..
         } = arguments;
-        if let Some(name) = include.iter().find(|name| exclude.contains(name)) {
+        if let Some(name) = flags.include.iter().find(|it| flags.exclude.contains(it)) {
             let problem = format!("{name} is in both --include and --exclude. Remove it from one");
             return Err(Error::invalid_argument(problem));
         }
@@ -107,22 +112,31 @@ impl Parameter {
                 None,
             ),
         };
+        let mut mapping = Mapping::default();
+        mapping.has_modules = flags.modules;
+        let mapping_file = flags
+            .mapping
+            .map(|path| MappingFile::read(&path, &mut mapping));
         Ok(Self {
+            mapping_file: mapping_file.transpose()?,
+            mapping: Some(mapping).filter(|it| *it != Mapping::default()),
             remote,
             local,
-            includes: include,
-            excludes: exclude,
-            provider_name,
+            includes: flags.include,
+            excludes: flags.exclude,
+            provider_name: flags.provider_name,
         })
     }
 
-    pub(crate) fn from_value(bytes: &[u8]) -> Result<Self> {
+    /// Reads the value that an SDK or a stack has stored.
+    pub fn from_value(bytes: &[u8]) -> Result<Self> {
         let mut parameter: Self = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         parameter.provider_name.take_if(|name| name.is_empty());
         Ok(parameter)
     }
 
-    pub(crate) fn to_value(&self) -> String {
+    /// The value for `Parameterize`. Without a mapping it is the Go plugin's, byte for byte.
+    pub fn to_value(&self) -> String {
         crate::go_json::to_string(self)
     }
 
@@ -134,19 +148,77 @@ impl Parameter {
         }
     }
 
+    /// What a source is asked for: nothing, if the provider is a local file.
+    pub fn install_request(&self) -> Result<Option<InstallRequest>> {
+        self.remote
+            .as_ref()
+            .map(Remote::install_request)
+            .transpose()
+    }
+
+    /// The provider's type, such as `aws`, if the provider is a local file.
+    pub fn local_type(&self) -> Option<String> {
+        Some(
+            Executable(self.local.as_ref()?.path.clone().into())
+                .release()
+                .0,
+        )
+    }
+
+    /// Allows only `version` of a provider from a registry, which spares asking for its versions.
+    pub fn set_version(&mut self, version: &Version) {
+        if let Some(remote) = &mut self.remote {
+            remote.version = version.to_string();
+        }
+    }
+
     /// Fixes a remote provider to what was installed, so that every later run gets the same.
     pub(crate) fn pin(&mut self, url: String, version: String) {
         self.remote = Some(Remote { url, version });
     }
 
     pub(crate) fn wants(&self, terraform_name: &str) -> bool {
-        let lists = |names: &[String]| names.iter().any(|name| name == terraform_name);
+        let lists = |names: &[String]| names.iter().any(|it| matches_glob(it, terraform_name));
         (self.includes.is_empty() || lists(&self.includes)) && !lists(&self.excludes)
     }
 
-    /// The names given to `--include` and `--exclude`.
+    /// Puts in place of each glob the `offered` names that it fits, if there are any. Then the package
+    /// has the same types whichever plugin reads the value.
+    pub(super) fn expand_globs(&mut self, offered: &BTreeSet<&str>) {
+        let expand = |glob: &String| {
+            let fitting = offered.iter().filter(|name| matches_glob(glob, name));
+            match Vec::from_iter(fitting.map(|name| (*name).to_owned())) {
+                none if none.is_empty() => vec![glob.clone()],
+                names => names,
+            }
+        };
+        self.includes = self.includes.iter().flat_map(expand).collect();
+        self.excludes = self.excludes.iter().flat_map(expand).collect();
+        // The Go plugin refuses a name that is in both.
+        let is_wanted = |name: &String| !self.excludes.contains(name);
+        if self.includes.iter().any(is_wanted) {
+            self.includes.retain(is_wanted);
+        }
+    }
+
+    /// The names and globs given to `--include` and `--exclude`.
     pub(crate) fn filter_names(&self) -> impl Iterator<Item = &String> {
         self.includes.iter().chain(&self.excludes)
+    }
+}
+
+impl Remote {
+    pub(super) fn install_request(&self) -> Result<InstallRequest> {
+        let address = self.url.parse().map_err(|error| {
+            Error::invalid_argument(format!(
+                "{error} (the path of a local provider starts with . or /)"
+            ))
+        })?;
+        let constraints = match self.version.as_str() {
+            "" => Default::default(),
+            text => text.parse().map_err(Error::invalid_argument)?,
+        };
+        Ok(InstallRequest::new(address, constraints))
     }
 }
 

@@ -1,23 +1,21 @@
 //! What a provider says, as the user should read it: in Pulumi's names, once, and without secrets.
 
+mod mention;
+mod notes;
 mod rename;
 
 use std::collections::{BTreeSet, HashSet};
 
-use ferrospan_property::{Map, Path};
+use ferrospan_property::{self as property, Map, Path};
 use ferrospan_provider::{CheckFailure, Context, Error};
 use ferrospan_terraform as tf;
 
-use self::rename::Renamed;
-use crate::convert::{Problem, to_pulumi_path};
+pub(crate) use self::notes::Notes;
+use self::rename::Renamer;
+use crate::convert::{Converted, Problem, to_pulumi_path};
+use crate::mapping::Tokens;
 use crate::secrets::Secrets;
 use crate::shape::Fields;
-
-/// How SDKv2 and the Framework say that a required attribute is null.
-const MISSING_SUMMARIES: [&str; 2] = [
-    "Missing required argument",
-    "Missing Configuration for Required Attribute",
-];
 
 /// Why a call failed, before it has been put into words.
 pub(crate) enum Failure {
@@ -40,6 +38,7 @@ impl From<Error> for Failure {
 /// Collects the warnings of one call, and words its errors.
 pub(crate) struct Reporter<'a> {
     fields: &'a Fields,
+    types: Option<&'a Tokens>,
     pub(crate) secrets: Secrets,
     pub(crate) warnings: Vec<tf::Diagnostic>,
     /// Strings that the user wrote. A message that quotes one is not naming an attribute.
@@ -50,15 +49,33 @@ impl<'a> Reporter<'a> {
     pub(crate) fn new(fields: &'a Fields, secrets: Secrets) -> Self {
         Self {
             fields,
+            types: None,
             secrets,
             warnings: Vec::new(),
             user_text: HashSet::new(),
         }
     }
 
+    /// Also renames the package's `types`, which a deprecation often recommends.
+    pub(crate) fn with_types(mut self, types: &'a Tokens) -> Self {
+        self.types = Some(types);
+        self
+    }
+
     /// Notes values that the provider is given, and so may quote.
     pub(crate) fn learn(&mut self, properties: &Map) {
-        self.secrets.learn(properties);
+        self.secrets.learn_given(properties);
+        self.note_text(properties);
+    }
+
+    /// As [`learn`](Self::learn), for a provider's settings in `CheckConfig`. The engine takes their
+    /// secrecy off for that call, so any string may be a secret.
+    pub(crate) fn learn_unmarked(&mut self, properties: &Map) {
+        self.secrets.suspect(properties);
+        self.note_text(properties);
+    }
+
+    fn note_text(&mut self, properties: &Map) {
         properties
             .values()
             .for_each(|value| rename::collect_text(value, &mut self.user_text));
@@ -71,7 +88,7 @@ impl<'a> Reporter<'a> {
     ) -> Result<Vec<String>, Failure> {
         match validation {
             Ok(()) => Ok(Vec::new()),
-            Err(tf::Error::Diagnostics(errors)) => Ok(self.describe(&errors)),
+            Err(tf::Error::Diagnostics(errors)) => Ok(self.describe(&errors, &self.secrets)),
             Err(error) => Err(error.into()),
         }
     }
@@ -80,15 +97,21 @@ impl<'a> Reporter<'a> {
         match failure.into() {
             Failure::Worded(error) => error,
             Failure::Terraform(tf::Error::Diagnostics(errors)) => {
-                Error::failed(self.describe(&errors).join("\n"))
+                let secrets = self.secrets.with_other_calls();
+                Error::failed(self.describe(&errors, &secrets).join("\n"))
             }
-            Failure::Terraform(error) => Error::failed(self.secrets.mask(&error.to_string())),
+            Failure::Terraform(error) => Error::failed(self.in_terraform_names(&error)),
         }
+    }
+
+    /// For a message of which the rest has Terraform's names too.
+    pub(crate) fn in_terraform_names(&self, error: &tf::Error) -> String {
+        self.secrets.with_all_in_flight().mask(&error.to_string())
     }
 
     pub(crate) fn take_warnings(&mut self) -> Vec<String> {
         let warnings = std::mem::take(&mut self.warnings);
-        self.describe(&warnings)
+        self.describe(&warnings, &self.secrets)
     }
 
     /// Shows the warnings, and words the error if there is one.
@@ -105,33 +128,32 @@ impl<'a> Reporter<'a> {
 
     /// Providers report a conflict once for each attribute in it, so messages that differ only in
     /// which of the same attributes they start from count as one.
-    fn describe(&self, diagnostics: &[tf::Diagnostic]) -> Vec<String> {
+    fn describe(&self, diagnostics: &[tf::Diagnostic], secrets: &property::Secrets) -> Vec<String> {
         let mut seen = HashSet::new();
         let mut messages = Vec::new();
+        let renamer = Renamer::new(self.fields, self.types, &self.user_text);
         for diagnostic in diagnostics {
             let path = to_pulumi_path(self.fields, &diagnostic.path);
-            let rename = |text| Renamed::new(text, self.fields, &diagnostic.path, &self.user_text);
+            let rename = |text| renamer.rename(text, &diagnostic.path);
             let (summary, detail) = (
-                self.secrets.mask(&diagnostic.summary),
-                self.secrets.mask(&diagnostic.detail),
+                secrets.mask(&diagnostic.summary),
+                secrets.mask(&diagnostic.detail),
             );
             let (summary, detail) = (rename(&summary), rename(&detail));
 
             let mut names: BTreeSet<_> = summary.names.into_iter().chain(detail.names).collect();
             names.insert(path.to_string());
             if seen.insert((summary.rest, detail.rest, names)) {
-                messages.push(self.message(&path, &summary.text, detail.text.trim()));
+                let is_missing = diagnostic.is_missing_value();
+                messages.push(self.message(&path, is_missing, &summary.text, detail.text.trim()));
             }
         }
         messages
     }
 
-    fn message(&self, path: &Path, summary: &str, detail: &str) -> String {
+    fn message(&self, path: &Path, is_missing: bool, summary: &str, detail: &str) -> String {
         let place = self.secrets.mask(&path.to_string());
-        if MISSING_SUMMARIES.contains(&summary)
-            && !path.is_root()
-            && !detail.contains("must be specified")
-        {
+        if is_missing && !path.is_root() {
             return format!("'{place}' is required, but missing. Set it");
         }
         let place = if path.is_root() {
@@ -150,6 +172,24 @@ impl<'a> Reporter<'a> {
 /// The path is in the text, since the CLI prints the value of a property that a failure points at.
 pub(crate) fn check_failures(reasons: impl IntoIterator<Item = String>) -> Vec<CheckFailure> {
     reasons.into_iter().map(CheckFailure::new).collect()
+}
+
+/// What is wrong with inputs. The Go plugin ignores a property that the schema lacks, so one that
+/// the stack already holds is only a warning, and a stack that is taken over still runs.
+pub(crate) async fn reasons_to_refuse(
+    context: &Context,
+    inputs: &Converted,
+    old_inputs: &Map,
+) -> Vec<String> {
+    let is_stored = |unknown: &&Problem| unknown.path.get(old_inputs).is_some();
+    let (old, new): (Vec<_>, Vec<_>) = inputs.unknown_properties.iter().partition(is_stored);
+    for unknown in old {
+        context.warn(format!("{unknown} (it has no effect)")).await;
+    }
+    new.into_iter()
+        .chain(&inputs.problems)
+        .map(Problem::to_string)
+        .collect()
 }
 
 /// For calls that have no way to return failures.
@@ -176,7 +216,10 @@ mod tests {
             let path = [tf::Step::Attribute((*attribute).into())];
             tf::Diagnostic::new(*summary, *detail, path.into_iter().collect())
         };
-        reporter.describe(&Vec::from_iter(diagnostics.iter().map(diagnostic)))
+        reporter.describe(
+            &Vec::from_iter(diagnostics.iter().map(diagnostic)),
+            &reporter.secrets,
+        )
     }
 
     #[test]
@@ -208,6 +251,42 @@ mod tests {
     }
 
     #[test]
+    fn a_name_is_found_in_each_way_that_providers_write_one() {
+        for (said, expected) in [
+            (
+                "Attribute cors_rule[1].max_age is low.",
+                "Attribute corsRules[1].maxAge is low.",
+            ),
+            (
+                "[sse[0].mode,cors_rule[*].max_age]",
+                "[sse.mode,corsRules[*].maxAge]",
+            ),
+            ("max_age is low", "maxAge is low"),
+            (
+                r#"cors_rule[Value({"max_age":[5]})].max_age"#,
+                r#"corsRules[Value({"maxAge":[5]})].maxAge"#,
+            ),
+            ("cors_rule[0 is odd", "corsRules[0 is odd"),
+        ] {
+            assert_eq!(
+                describe(&[("note", said, "")]),
+                [format!("'note': {expected}")]
+            );
+        }
+    }
+
+    #[test]
+    fn what_only_resembles_a_name_is_kept() {
+        for said in [
+            "cors_rule.example.com",
+            "https://host/cors_rule/max_age",
+            "x-max_age é[max_ages]",
+        ] {
+            assert_eq!(describe(&[("note", said, "")]), [format!("'note': {said}")]);
+        }
+    }
+
+    #[test]
     fn the_users_text_is_kept_and_secrets_are_not() {
         let messages = describe(&[("note", "Bad id", r#""zone" and "hunter2" are no id"#)]);
         assert_eq!(
@@ -218,7 +297,13 @@ mod tests {
 
     #[test]
     fn each_missing_property_is_named() {
-        let missing = |name| (name, MISSING_SUMMARIES[0], "The argument is required");
+        let missing = |name| {
+            (
+                name,
+                "Missing required argument",
+                "The argument is required",
+            )
+        };
         assert_eq!(
             describe(&[missing("content_base64"), missing("note")]),
             [

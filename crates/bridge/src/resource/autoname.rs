@@ -4,31 +4,61 @@ use chacha20::ChaCha8Rng;
 use chacha20::rand_core::{Rng, SeedableRng};
 use ferrospan_property::Value;
 use ferrospan_provider::{Autonaming, CheckRequest};
+use ferrospan_terraform as tf;
 use sha2::{Digest, Sha256};
 
-use crate::AutoName;
-use crate::shape::Field;
+use crate::mapping::{AutoName, RESERVED_KEYS};
+use crate::shape::{Field, Fields};
+use crate::state::{self, Provenance};
 
 pub(super) const NAME: &str = "name";
 
-/// Whether this top-level field of a resource gets a generated value.
-pub(crate) fn is_auto_named(field: &Field) -> bool {
-    field.auto_name.is_some()
+/// The value for `field`, which the program leaves out, if any. The error says why none can be had.
+///
+/// A new name would replace a live object. So one that was imported without a name, or made under
+/// another mapping, keeps what it has.
+pub(super) fn choose(
+    request: &CheckRequest,
+    fields: &Fields,
+    field: &Field,
+    rule: &AutoName,
+) -> Result<Option<Value>, String> {
+    let (old_inputs, old_outputs) = (&request.old_inputs, request.old_outputs.as_ref());
+    match old_inputs.get(&field.name) {
+        Some(old) if old.exposed().as_str().is_some() => return Ok(Some(old.clone())),
+        Some(_) => return generate(request, &field.name, rule),
+        None => {}
+    }
+    let is_renamed = |name: &str| fields.by_name(name).is_none() && !RESERVED_KEYS.contains(&name);
+    let renamed = Vec::from_iter(old_inputs.iter().filter(|(name, _)| is_renamed(name)));
+    let stored = old_outputs
+        .filter(|_| !renamed.is_empty())
+        .and_then(|it| state::load(fields, it).ok());
+    let present = stored
+        .as_ref()
+        .map(|it| it.state.member(&field.terraform_name));
+    let holds_it = |old: &&Value| {
+        old.exposed()
+            .as_str()
+            .is_some_and(|it| Some(&tf::Value::string(it)) == present)
+    };
+    if let Some(old) = renamed.iter().map(|(_, old)| *old).find(holds_it) {
+        return Ok(Some(old.clone()));
+    }
+    let is_live = !old_inputs.is_empty() || old_outputs.is_some_and(|it| !it.is_empty());
+    let is_usual = field.name == NAME && renamed.is_empty();
+    let is_imported = old_outputs.is_some_and(|it| Provenance::of(it).imported);
+    match is_imported || (is_live && !is_usual) {
+        true => Ok(None),
+        false => generate(request, &field.name, rule),
+    }
 }
 
-/// The value for `property`, if any. The error says why none can be had.
-pub(super) fn generate(
+fn generate(
     request: &CheckRequest,
     property: &str,
     rule: &AutoName,
 ) -> Result<Option<Value>, String> {
-    if let Some(old) = request
-        .old_inputs
-        .get(property)
-        .filter(|old| old.exposed().as_str().is_some())
-    {
-        return Ok(Some(old.clone()));
-    }
     let name = match &request.autonaming {
         Some(Autonaming::Enforce(name)) => return Ok(Some(name.as_str().into())),
         Some(Autonaming::Propose(name)) => name.clone(),
@@ -90,6 +120,8 @@ mod tests {
     use ferrospan_property::{Map, Urn};
 
     use super::*;
+    use crate::shape::{Mode, Shape};
+    use crate::testing::bucket;
 
     fn name(edit: impl FnOnce(&mut CheckRequest)) -> Result<Option<Value>, String> {
         let mut request = CheckRequest::new(Urn::new("s", "p", "x:index/a:A", "web"), Map::new());
@@ -97,7 +129,8 @@ mod tests {
             .decode("wqZZaHWVfsS1ozo3bdauTfZmjslvWcZpUjn7BzpS79c=")
             .unwrap();
         edit(&mut request);
-        generate(&request, NAME, &AutoName::new(NAME))
+        let (fields, field) = (bucket().0, Field::new(NAME, Shape::String, Mode::Optional));
+        choose(&request, &fields, &field, &AutoName::new(NAME))
     }
 
     #[test]

@@ -1,20 +1,29 @@
 use ferrospan_property::Map;
-use ferrospan_provider::{CheckRequest, CheckResponse, Context};
+use ferrospan_provider::{CheckRequest, CheckResponse};
 use ferrospan_terraform as tf;
 
-use super::autoname;
-use super::{History, Operation, Outcome};
-use crate::convert::{Problem, mark_sensitive, to_terraform};
-use crate::report::check_failures;
+use super::{Operation, Outcome, autoname, size};
+use crate::asset;
+use crate::convert::{mark_sensitive, to_terraform};
+use crate::ledger::Event;
+use crate::report::{check_failures, reasons_to_refuse};
 use crate::shape::Field;
 
 impl Operation<'_> {
     pub(crate) async fn check(&mut self, mut request: CheckRequest) -> Outcome<CheckResponse> {
-        self.history(History::note_check);
+        self.session.ledger.advance(&self.urn, Event::Checked);
+        self.handover(|handover| {
+            (handover.drift, handover.failure, handover.partial_outputs) = (None, None, None);
+        });
+        if let Some(warning) = self.handover(|handover| handover.import_warning.take()) {
+            self.warn(warning).await;
+        }
         self.ty.customization.before_check(&mut request)?;
         let fields = &self.ty.fields;
         let mut inputs = request.inputs.clone();
-        let mut reasons = Vec::new();
+        let assets = &self.session.assets;
+        let mut reasons = asset::resolve(assets, fields, &request.old_inputs, &mut inputs).await;
+        size::refuse_too_large(&inputs)?;
 
         // An explicit null asks for no name.
         let mut generated = Vec::new();
@@ -25,21 +34,23 @@ impl Operation<'_> {
             let Some(rule) = &field.auto_name else {
                 continue;
             };
-            match autoname::generate(&request, &field.name, rule) {
-                Ok(name) => inputs.extend(name.map(|name| (field.name.clone(), name))),
+            match autoname::choose(&request, fields, field, rule) {
+                Ok(None) => {}
+                Ok(Some(name)) => {
+                    inputs.insert(field.name.clone(), name);
+                    generated.push(field);
+                }
                 Err(reason) => reasons.push(reason),
             }
-            generated.push(field);
         }
         mark_sensitive(fields, &mut inputs);
         self.reporter.learn(&inputs);
 
         let converted = to_terraform(fields, &inputs);
-        reasons.extend(judge_strays(self.context, converted.strays, &request.old_inputs).await);
-        reasons.extend(converted.problems.iter().map(Problem::to_string));
+        reasons.extend(reasons_to_refuse(self.context, &converted, &request.old_inputs).await);
         // What the provider would add is often the same mistake again: a misspelt input is missing too.
         if reasons.is_empty() {
-            let mut validation = self.validate(&converted.value).await;
+            let mut validation = self.validate(converted.value).await;
             for field in generated {
                 validation = self
                     .validate_without_name(field, &mut inputs, validation)
@@ -52,14 +63,6 @@ impl Operation<'_> {
         Ok(response)
     }
 
-    async fn validate(&mut self, config: &tf::Value) -> Result<(), tf::Error> {
-        self.reporter.warnings.clear();
-        self.ty
-            .terraform
-            .validate(config, &mut self.reporter.warnings)
-            .await
-    }
-
     /// Withdraws a generated name that conflicts with what the program set, such as `namePrefix`.
     async fn validate_without_name(
         &mut self,
@@ -67,43 +70,14 @@ impl Operation<'_> {
         inputs: &mut Map,
         with_name: Result<(), tf::Error>,
     ) -> Result<(), tf::Error> {
-        const CONFLICTS: [&str; 3] = [
-            "Conflicting configuration arguments",
-            "Invalid Attribute Combination",
-            "Invalid combination of arguments",
-        ];
-        let involves_name = |error: &tf::Diagnostic| {
-            error.path.steps() == [tf::Step::Attribute(field.terraform_name.clone())]
-                || error
-                    .detail
-                    .contains(&format!("{:?}", field.terraform_name))
-        };
-        let is_conflict = |error: &tf::Diagnostic| {
-            CONFLICTS.contains(&error.summary.as_str()) && involves_name(error)
-        };
+        let is_conflict = |error: &tf::Diagnostic| error.is_conflict_of(&field.terraform_name);
         match &with_name {
             Err(tf::Error::Diagnostics(errors)) if errors.iter().any(is_conflict) => {
                 inputs.remove(&field.name);
-                self.validate(&to_terraform(&self.ty.fields, inputs).value)
+                self.validate(to_terraform(&self.ty.fields, inputs).value)
                     .await
             }
             _ => with_name,
         }
     }
-}
-
-/// The reasons to fail for properties that the schema lacks. The Go plugin ignores those, so one
-/// that the stack already holds is only a warning, and a stack that is taken over still runs.
-pub(crate) async fn judge_strays(
-    context: &Context,
-    strays: Vec<Problem>,
-    old_inputs: &Map,
-) -> Vec<String> {
-    let (old, new): (Vec<_>, Vec<_>) = strays
-        .into_iter()
-        .partition(|stray| stray.path.get(old_inputs).is_some());
-    for stray in old {
-        context.warn(format!("{stray} (it has no effect)")).await;
-    }
-    new.iter().map(Problem::to_string).collect()
 }

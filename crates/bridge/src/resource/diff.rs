@@ -1,79 +1,62 @@
 use ferrospan_diff::{Action, Change, Diff, carry_secrets};
-use ferrospan_property::{Map, Path};
-use ferrospan_provider::{DiffRequest, DiffResponse};
+use ferrospan_property::{Map, Path, Value};
+use ferrospan_provider::{Changes, DiffRequest, DiffResponse};
 use ferrospan_terraform as tf;
 
 use super::autoname::NAME;
-use super::drift::{Drift, changed_properties};
-use super::history::{Current, Fingerprint, Replaced};
-use super::{Operation, Outcome};
-use crate::convert::{Numbers, expose_sensitive, mark_sensitive, to_pulumi_map, to_pulumi_path};
+use super::load::{Loaded, Outdated};
+use super::{Operation, Outcome, deferral_note};
+use crate::convert::{
+    Numbers, composed, expose_sensitive, mark_sensitive, to_pulumi_map, to_pulumi_path,
+};
+use crate::ledger::{Event, Record};
+use crate::report::Notes;
+use crate::shape::{Field, Fields};
 
-const NOTES_VARIABLE: &str = "FERROSPAN_NOTES";
 const TAINTED_NOTE: &str = "Its creation failed part-way, so it is replaced.";
-const MAX_LOGGED_PATHS: usize = 100;
 
 impl Operation<'_> {
-    pub(crate) async fn diff(&mut self, mut request: DiffRequest) -> Outcome<DiffResponse> {
-        let drift = self.history(|history| history.drift.take());
-        let refreshing = drift.is_some();
-        let drift = drift.filter(|drift| drift.answers(&request.inputs));
-        if drift.as_ref().is_some_and(Drift::is_empty) {
-            return Ok(Diff::new().into());
+    pub(crate) async fn diff(&mut self, request: DiffRequest) -> Outcome<DiffResponse> {
+        // Unknowns mark the engine's search for the dependents of a replacement.
+        let drift = self.handover(|handover| handover.drift.take());
+        if let Some(drift) = drift.filter(|_| !request.inputs.values().any(Value::contains_unknown))
+        {
+            return self.diff_drift(request, drift).await;
         }
-        let mut prior = self.load(&request.old_outputs).await?;
-        // A refresh reports drift, and a taint is none.
-        prior.tainted &= !refreshing;
+        let Loaded {
+            object: prior,
+            outdated,
+        } = self.load(&request.id, &request.old_outputs).await?;
         let inputs = (&request.old_inputs, &request.inputs);
-        let (plan, planned_inputs) = self
-            .plan_change(prior.clone(), inputs, &request.ignore_changes)
-            .await?;
+        let planned_inputs = self
+            .ignore_changes(&prior, inputs, &request.ignore_changes)
+            .await;
+        let plan = self.plan(Some(prior.clone()), &planned_inputs).await?;
 
-        let successor = match plan.action {
-            tf::Action::Replace if !refreshing && !prior.tainted => {
-                Some(self.plan_successor(&request.inputs).await?)
-            }
-            _ => None,
+        let diff = if plan.action == tf::Action::Replace && !prior.tainted {
+            // The plan that calls for a replacement starts from the old object, so it holds values
+            // that will never be.
+            let successor = self.plan(None, &request.inputs).await?.planned;
+            self.describe(&request, &prior.state, &plan, (&request.inputs, &successor))
+        } else {
+            self.describe(
+                &request,
+                &prior.state,
+                &plan,
+                (&planned_inputs, &plan.planned),
+            )
         };
-
-        let diff = match &successor {
-            Some(successor) => self.describe(&request, &prior.state, (&plan, successor), false),
-            None => {
-                let given = std::mem::replace(&mut request.inputs, planned_inputs);
-                let diff =
-                    self.describe(&request, &prior.state, (&plan, &plan.planned), refreshing);
-                request.inputs = given;
-                diff
-            }
-        };
-        self.log_noise(diff.held_back()).await;
-        if !refreshing {
-            self.remember(request, prior, plan, &diff);
+        self.log_held_back(diff.held_back());
+        let needs_step = outdated.is_some() || plan.deferred.is_some();
+        self.warn_of_unsent_values(&request, plan.action).await;
+        let note = self.note(&prior, outdated, &plan, &diff);
+        self.remember(request, planned_inputs, (&prior, plan), (&diff, note));
+        let mut response = DiffResponse::from(diff);
+        if needs_step {
+            response.changes = Changes::Some;
         }
-        let mut response = DiffResponse::from(match drift {
-            Some(drift) => drift.narrow(diff),
-            None => diff,
-        });
-        response.delete_before_replace = self.ty.customization.delete_before_replace();
+        response.delete_before_replace = self.ty.deletes_before_replace;
         Ok(response)
-    }
-
-    /// What a replacement will create. The plan that calls for one starts from the old object, so
-    /// it holds values that will never be.
-    async fn plan_successor(&mut self, inputs: &Map) -> Outcome<tf::Value> {
-        let config = self.config(inputs)?;
-        let warnings = &mut self.reporter.warnings;
-        let plan = self.ty.terraform.plan(None, config, warnings).await?;
-        Ok(plan.planned)
-    }
-
-    async fn log_noise(&self, paths: &[Path]) {
-        if !paths.is_empty() {
-            let first = paths.iter().take(MAX_LOGGED_PATHS).map(Path::to_string);
-            let (count, first) = (paths.len(), first.collect::<Vec<_>>().join(", "));
-            let message = format!("left out of the diff as noise ({count} in all): {first}");
-            self.context.debug(message).await;
-        }
     }
 
     /// The plan decides whether anything changes. The diff only says where.
@@ -81,8 +64,8 @@ impl Operation<'_> {
         &self,
         request: &DiffRequest,
         prior: &tf::Value,
-        (plan, planned): (&tf::Plan, &tf::Value),
-        refreshing: bool,
+        plan: &tf::Plan,
+        (inputs, planned): (&Map, &tf::Value),
     ) -> Diff {
         let fields = &self.ty.fields;
         let mut changed = changed_properties(fields, prior, planned);
@@ -90,7 +73,7 @@ impl Operation<'_> {
             tf::Action::Replace => Action::Replace,
             tf::Action::NoOp => {
                 changed = self.newly_secret(request);
-                if changed.is_empty() || refreshing {
+                if changed.is_empty() {
                     return Diff::new();
                 }
                 Action::Update
@@ -105,23 +88,22 @@ impl Operation<'_> {
             .requires_replace
             .iter()
             .filter(|path| plan.requires_replace.len() == 1 || !is_id(path));
-        let secrets = &self.session.secrets;
         Change::new(&self.ty.diff_shape, &before, &after)
-            .inputs(&request.old_inputs, &request.inputs)
+            .inputs(&composed(&request.old_inputs), &composed(inputs))
             .old_outputs(&request.old_outputs)
             .action(action)
             .changed_at(changed.into_iter().map(|name| Path::root().join(name)))
             .requires_replace(causes.map(|path| to_pulumi_path(fields, path)))
             .legacy_type_system(plan.legacy_type_system)
-            .refreshing(refreshing)
-            .hide_values(secrets.occur_in(&before) || secrets.occur_in(&after))
+            .secrets(&self.session.secrets)
+            .reveal_values(Notes::from_env() == Notes::Values)
             .diff()
     }
 
     /// The properties that the program has made secret while their outputs lie in the clear. Only an
     /// update, though of the state alone, can encrypt those.
     fn newly_secret(&self, request: &DiffRequest) -> Vec<String> {
-        let is_candidate = |(key, input): &(&String, &ferrospan_property::Value)| {
+        let is_candidate = |(key, input): &(&String, &Value)| {
             input.contains_secret() && request.old_inputs.get(*key) != Some(input)
         };
         let mut candidates: Map = request
@@ -138,47 +120,85 @@ impl Operation<'_> {
         let mut outputs = request.old_outputs.clone();
         mark_sensitive(&self.ty.fields, &mut outputs);
         expose_sensitive(&self.ty.fields, &mut candidates);
-        carry_secrets(&self.ty.diff_shape, &candidates, &mut outputs);
+        carry_secrets(&self.ty.diff_shape, &composed(&candidates), &mut outputs);
         candidates
             .into_keys()
             .filter(|key| outputs.get(key) != request.old_outputs.get(key))
             .collect()
     }
 
-    fn remember(&self, request: DiffRequest, prior: tf::Object, plan: tf::Plan, diff: &Diff) {
-        let note = if prior.tainted {
-            Some(TAINTED_NOTE)
-        } else {
-            diff.note()
+    /// What the diff cannot show.
+    fn note(
+        &self,
+        prior: &tf::Object,
+        outdated: Option<Outdated>,
+        plan: &tf::Plan,
+        diff: &Diff,
+    ) -> Option<String> {
+        let own_type = self.ty.terraform.name();
+        let moved = outdated.map(|reason| match reason {
+            Outdated::MovedFrom(source) => format!("Its state moves from {source} to {own_type}."),
+            Outdated::Renamed => "Its state takes the new names of its properties.".into(),
+        });
+        let cause = match plan.deferred {
+            _ if prior.tainted => Some(TAINTED_NOTE.to_owned()),
+            Some(reason) => Some(deferral_note(reason)),
+            None => diff.note().map(str::to_owned),
         };
-        let wanted = std::env::var_os(NOTES_VARIABLE).is_none_or(|value| value != "off");
-        let note = note
-            .filter(|_| wanted)
-            .map(|note| about(self.urn.name(), note));
-        let replaced = (plan.action == tf::Action::Replace).then(|| Replaced {
-            name: prior.state.member(NAME).clone(),
-        });
-        let current = (plan.action == tf::Action::NoOp).then(|| Current {
-            object: prior,
-            config: plan.config().clone(),
-            stored_as: Fingerprint::of(&request.old_outputs),
-            is_new: false,
-        });
+        let lines = Vec::from_iter(moved.into_iter().chain(cause));
+        let wanted = Notes::from_env() != Notes::Off;
+        (wanted && !lines.is_empty()).then(|| about(self.urn.name(), &lines.join("\n")))
+    }
+
+    /// Tells the ledger of the object, and leaves for the next step what that needs.
+    fn remember(
+        &self,
+        request: DiffRequest,
+        planned_inputs: Map,
+        (prior, plan): (&tf::Object, tf::Plan),
+        (diff, note): (&Diff, Option<String>),
+    ) {
+        let record = Record {
+            id: request.id,
+            // Until a change is applied, the old inputs are the ones that describe the object.
+            inputs: match plan.action {
+                tf::Action::NoOp => planned_inputs,
+                _ => request.old_inputs,
+            },
+            outputs: request.old_outputs,
+        };
+        let entry = self.ledger_entry(prior, record, false);
+        let is_replaced = plan.action == tf::Action::Replace;
+        let event = match is_replaced {
+            true => Event::DiffReplaces(entry),
+            false => Event::DiffKeeps(entry),
+        };
+        self.session.ledger.advance(&self.urn, event);
+
         let is_update = diff.action() == Action::Update;
-        self.history(|history| {
-            history.note = note;
-            history.replaced = replaced;
-            history.current = current;
-            history.planned_update = is_update.then_some((request.inputs, plan.planned));
+        self.handover(|handover| {
+            handover.note = note;
+            handover.replaced_name = is_replaced.then(|| prior.state.member(NAME).clone());
+            handover.planned_update = is_update.then_some((request.inputs, plan.planned));
         });
     }
 }
 
 /// Puts `name` before each heading of `note`, since `--diff` prints all messages together at the end.
-fn about(name: &str, note: &str) -> String {
+pub(super) fn about(name: &str, note: &str) -> String {
     let line = |line: &str| match line.starts_with(' ') {
         true => line.to_owned(),
         false => format!("{name}: {line}"),
     };
     note.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// The names of the properties in which two states differ.
+fn changed_properties(fields: &Fields, before: &tf::Value, after: &tf::Value) -> Vec<String> {
+    let differs = |field: &&Field| {
+        let name = &field.terraform_name;
+        !before.member(name).is_like(after.member(name))
+    };
+    let changed = fields.iter().filter(differs);
+    changed.map(|field| field.name.clone()).collect()
 }

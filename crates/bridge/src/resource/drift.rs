@@ -1,70 +1,70 @@
 //! What a refresh found.
 //!
 //! The engine asks for drift with a `Diff` from the refreshed state to the stored inputs. That plan
-//! also holds what differed before the refresh, which the engine would print as `"x" => "x"`.
+//! holds what differed before the refresh too, and lacks what the program leaves out. So it decides
+//! only whether the resource counts as changed, and the answer describes the drift itself.
 
-use ferrospan_diff::Diff;
-use ferrospan_property::{Map, Path};
+use ferrospan_diff::{Action, Change, Diff};
+use ferrospan_property::Map;
+use ferrospan_provider::{DiffRequest, DiffResponse};
 use ferrospan_terraform as tf;
 
-use crate::shape::{Field, Fields};
+use super::diff::about;
+use super::{Operation, Outcome};
+use crate::convert::{Numbers, composed, to_pulumi_map};
+use crate::report::Notes;
 
 /// What a refresh's `Read` leaves for the `Diff` that follows it.
-pub(super) struct Drift {
-    inputs: Map,
-    properties: Vec<String>,
+pub(super) enum Drift {
+    None,
+    /// The state and the inputs before the refresh.
+    From(tf::Value, Map),
 }
 
 impl Drift {
-    pub(super) fn new(
-        fields: &Fields,
-        inputs: &Map,
-        before: &tf::Value,
-        after: &tf::Value,
-    ) -> Self {
-        Self {
-            inputs: inputs.clone(),
-            properties: changed_properties(fields, before, after),
-        }
-    }
-
-    /// Whether a `Diff` to these inputs asks about the refresh alone.
-    pub(super) fn answers(&self, inputs: &Map) -> bool {
-        self.inputs == *inputs
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.properties.is_empty()
-    }
-
-    /// The part of `diff` that is about the drifted properties. If there is none, the rest may be
-    /// their effect, and stays.
-    pub(super) fn narrow(&self, diff: Diff) -> Diff {
-        let has_drifted = |path: &Path| {
-            let mut properties = self.properties.iter();
-            properties.any(|name| path.first_key() == Some(name))
-        };
-        let entries = diff.entries().iter().filter(|(path, _)| has_drifted(path));
-        let drifted: Diff = entries
-            .map(|(path, entry)| (path.clone(), *entry))
-            .collect();
-        if drifted.entries().is_empty() {
-            diff
-        } else {
-            drifted
+    pub(super) fn new(before: tf::Value, after: &tf::Value, inputs: &Map) -> Self {
+        match before.is_like(after) {
+            true => Self::None,
+            false => Self::From(before, inputs.clone()),
         }
     }
 }
 
-/// The names of the properties in which two states differ.
-pub(super) fn changed_properties(
-    fields: &Fields,
-    before: &tf::Value,
-    after: &tf::Value,
-) -> Vec<String> {
-    let differs = |field: &&Field| {
-        before.member(&field.terraform_name) != after.member(&field.terraform_name)
-    };
-    let changed = fields.iter().filter(differs);
-    changed.map(|field| field.name.clone()).collect()
+impl Operation<'_> {
+    pub(super) async fn diff_drift(
+        &mut self,
+        request: DiffRequest,
+        drift: Drift,
+    ) -> Outcome<DiffResponse> {
+        let Drift::From(before, old_inputs) = drift else {
+            return Ok(Diff::new().into());
+        };
+        let mut object = self.load(&request.id, &request.old_outputs).await?.object;
+        // A taint is no drift.
+        object.tainted = false;
+        let inputs = (&request.old_inputs, &request.inputs);
+        let inputs = self
+            .ignore_changes(&object, inputs, &request.ignore_changes)
+            .await;
+        let [before, after] = [&before, &object.state]
+            .map(|state| to_pulumi_map(&self.ty.fields, state, Numbers::Exact));
+        let plan = self.plan(Some(object), &inputs).await?;
+
+        let notes = Notes::from_env();
+        let diff = Change::drift(&self.ty.diff_shape, &before, &after)
+            .inputs(&composed(&request.old_inputs), &composed(&old_inputs))
+            .old_outputs(&request.old_outputs)
+            .action(match plan.action {
+                tf::Action::NoOp => Action::Same,
+                _ => Action::Update,
+            })
+            .legacy_type_system(plan.legacy_type_system)
+            .secrets(&self.session.secrets)
+            .reveal_values(notes == Notes::Values)
+            .diff();
+        if let Some(note) = diff.note().filter(|_| notes != Notes::Off) {
+            self.context.info(about(self.urn.name(), note)).await;
+        }
+        Ok(diff.into())
+    }
 }

@@ -1,15 +1,25 @@
 //! Pulumi's calls on a resource, in terms of Terraform's life cycle.
 
+mod adopt;
 mod apply;
 mod autoname;
 mod check;
+mod debug_log;
 mod delete;
 mod diff;
 mod drift;
-mod history;
+mod files;
+mod handover;
+mod ignored;
 mod import;
+mod list;
+mod load;
+mod outputs;
 mod read;
+mod session;
+mod size;
 mod timeouts;
+mod write_only;
 
 use std::sync::Arc;
 
@@ -18,34 +28,49 @@ use ferrospan_property::{Map, Path, Urn};
 use ferrospan_provider::{Context, Error};
 use ferrospan_terraform as tf;
 
-pub(crate) use self::autoname::is_auto_named;
-pub(crate) use self::check::judge_strays;
-pub(crate) use self::history::History;
-use crate::convert::{Numbers, mark_sensitive, omit_absent_blocks, to_pulumi_map, to_terraform};
+pub(crate) use self::debug_log::on_behalf_of;
+use self::handover::{Attempt, Handover};
+pub(crate) use self::session::Session;
+use crate::convert::{Numbers, composed, to_pulumi_map, to_terraform, to_terraform_path};
+use crate::customization::ResourceCustomization;
+use crate::ledger::{Entry, Keys, Record};
+use crate::mapping::Tokens;
+use crate::package::Package;
 use crate::report::{Failure, Reporter, reject};
-use crate::secrets::keep_secrets;
-use crate::session::Session;
 use crate::shape::Fields;
-use crate::{ResourceCustomization, state};
+use crate::state::{self, Provenance};
 
 type Outcome<T> = Result<T, Failure>;
 
 pub(crate) struct ResourceType {
     terraform: tf::Resource,
+    /// For the other types, whose state an alias may bring.
+    provider: tf::Provider,
+    provider_address: String,
+    provider_description: String,
+    /// Those of the whole package, whose other types a diagnostic may name.
+    tokens: Arc<Tokens>,
     fields: Fields,
     diff_shape: ferrospan_diff::Shape,
+    deletes_before_replace: bool,
     customization: Arc<dyn ResourceCustomization>,
 }
 
 impl ResourceType {
     pub(crate) fn new(
-        fields: Fields,
+        package: &Package,
         terraform: tf::Resource,
         customization: Arc<dyn ResourceCustomization>,
     ) -> Self {
+        let (fields, _) = package.resource_fields(&terraform);
         Self {
             diff_shape: fields.diff_shape(),
+            deletes_before_replace: package.deletes_before_replace(terraform.name()),
             terraform,
+            provider: package.provider.clone(),
+            provider_address: package.address().to_owned(),
+            provider_description: package.provider_description.clone(),
+            tokens: package.tokens.clone(),
             fields,
             customization,
         }
@@ -56,25 +81,30 @@ impl ResourceType {
 pub(crate) struct Operation<'a> {
     context: &'a Context,
     session: &'a Session,
-    ty: &'a ResourceType,
+    ty: &'a Arc<ResourceType>,
     urn: Urn,
     reporter: Reporter<'a>,
+    attempt: Option<Attempt>,
+    /// Where a plan is to leave the prior state alone.
+    ignored: Vec<tf::Path>,
 }
 
 impl<'a> Operation<'a> {
     pub(crate) fn new(
         context: &'a Context,
         session: &'a Session,
-        ty: &'a ResourceType,
+        ty: &'a Arc<ResourceType>,
         urn: Urn,
     ) -> Self {
-        let reporter = Reporter::new(&ty.fields, session.secrets.clone());
+        let reporter = Reporter::new(&ty.fields, session.secrets.clone()).with_types(&ty.tokens);
         Self {
             context,
             session,
             ty,
             urn,
             reporter,
+            attempt: None,
+            ignored: Vec::new(),
         }
     }
 
@@ -83,19 +113,47 @@ impl<'a> Operation<'a> {
         for warning in self.reporter.take_warnings() {
             self.warn(warning).await;
         }
-        outcome.map_err(|failure| self.reporter.error(failure))
+        let outcome = outcome.map_err(|failure| self.reporter.error(failure));
+        if let (Some(attempt), Err(error)) = (self.attempt, &outcome) {
+            self.handover(|handover| handover.failure = Some((attempt, error.message().into())));
+        }
+        outcome
+    }
+
+    /// Starts a change. Of a retried one the engine shows only the last error, but an earlier one may
+    /// have a crash's trace, or tell of an object that the state lacks.
+    async fn begin(&mut self, attempt: Attempt) {
+        self.attempt = Some(attempt);
+        let is_retried = |(earlier, _): &mut (Attempt, String)| *earlier == attempt;
+        if let Some((_, reason)) = self.handover(|handover| handover.failure.take_if(is_retried)) {
+            self.warn(format!("an attempt failed before this retry: {reason}"))
+                .await;
+        }
     }
 
     async fn warn(&self, warning: String) {
-        if self.session.is_new_warning(&self.urn, &warning) {
+        if self.session.is_new_message(&self.urn, &warning) {
             // `--diff` prints all messages together at the end, with nothing to say whose they are.
             let name = self.urn.name();
             self.context.warn(format!("{name}: {warning}")).await;
         }
     }
 
-    fn history<T>(&self, visit: impl FnOnce(&mut History) -> T) -> T {
-        self.session.history(&self.urn, visit)
+    fn handover<T>(&self, visit: impl FnOnce(&mut Handover) -> T) -> T {
+        self.session.handover(&self.urn, visit)
+    }
+
+    /// An entry for the run's ledger, of the `object` that `record` stores.
+    fn ledger_entry(
+        &self,
+        object: &tf::Object,
+        record: Record,
+        is_new: bool,
+    ) -> Arc<Entry<Arc<ResourceType>>> {
+        let keys = Keys::of_object(self.ty.terraform.name(), object, &record.inputs);
+        self.session
+            .ledger
+            .entry(self.ty.clone(), keys, record, is_new)
     }
 
     /// The provider's configuration for checked inputs.
@@ -104,25 +162,6 @@ impl<'a> Operation<'a> {
         let converted = to_terraform(&self.ty.fields, inputs);
         reject(&converted.problems)?;
         Ok(converted.value)
-    }
-
-    /// The object that stored outputs record, in the provider's current schema.
-    async fn load(&mut self, outputs: &Map) -> Outcome<tf::Object> {
-        self.reporter.secrets.learn(outputs);
-        let mut stored = state::load(&self.ty.fields, outputs).map_err(|problem| {
-            Error::failed(format!(
-                "the stored state cannot be read, and was left as it is: {problem}. If it was edited, \
-                 restore it with `pulumi stack import`"
-            ))
-        })?;
-        self.ty.customization.before_upgrade(&mut stored)?;
-        let mut object = self
-            .ty
-            .terraform
-            .upgrade(stored, &mut self.reporter.warnings)
-            .await?;
-        self.ty.customization.after_upgrade(&mut object)?;
-        Ok(object)
     }
 
     /// The object's ID, if it has one fit to use.
@@ -135,60 +174,62 @@ impl<'a> Operation<'a> {
         custom.or_else(|| state::resource_id(&self.ty.fields, &object.state, inputs))
     }
 
-    /// Plans a change to an existing object, leaving it as it is at the `ignored` paths.
-    /// Also returns the inputs that say so.
-    async fn plan_change(
+    /// `inputs` with the values of `prior` at the `ignored` paths, so that a plan leaves those alone.
+    async fn ignore_changes(
         &mut self,
-        prior: tf::Object,
+        prior: &tf::Object,
         (old_inputs, inputs): (&Map, &Map),
         ignored: &[Path],
-    ) -> Outcome<(tf::Plan, Map)> {
-        let mut inputs = inputs.clone();
-        if !ignored.is_empty() && !prior.tainted {
-            let mut live = to_pulumi_map(&self.ty.fields, &prior.state, Numbers::Exact);
-            carry_secrets(&self.ty.diff_shape, old_inputs, &mut live);
-            let kept = ferrospan_diff::ignore_changes(
-                &self.ty.diff_shape,
-                ignored,
-                &live,
-                old_inputs,
-                &inputs,
-            );
-            for warning in kept.warnings {
-                self.warn(warning).await;
-            }
-            inputs = kept.inputs;
+    ) -> Map {
+        if ignored.is_empty() || prior.tainted {
+            return inputs.clone();
         }
-        let config = self.config(&inputs)?;
-        let plan = self
-            .ty
-            .terraform
-            .plan(Some(prior), config, &mut self.reporter.warnings)
-            .await?;
-        Ok((plan, inputs))
+        let respell = |path| ignored::respell(&self.ty.fields, path);
+        let (ignored, warnings): (Vec<_>, Vec<_>) = ignored.iter().map(respell).unzip();
+        let in_terraform = |path| to_terraform_path(&self.ty.fields, path);
+        self.ignored = ignored.iter().filter_map(in_terraform).collect();
+        let shape = &self.ty.diff_shape;
+        let mut live = to_pulumi_map(&self.ty.fields, &prior.state, Numbers::Exact);
+        carry_secrets(shape, &composed(old_inputs), &mut live);
+        self.reporter.secrets.mark_copies(old_inputs, &mut live);
+        let kept = ferrospan_diff::ignore_changes(shape, &ignored, &live, old_inputs, inputs);
+        for warning in warnings.into_iter().flatten().chain(kept.warnings) {
+            self.warn(warning).await;
+        }
+        kept.inputs
     }
 
-    /// A state or a plan as outputs, each as secret as the schema or its source makes it.
-    fn outputs(&mut self, state: &tf::Value, inputs: &Map, old_outputs: &Map) -> Map {
-        let mut outputs = to_pulumi_map(&self.ty.fields, state, Numbers::Rounded);
-        omit_absent_blocks(&self.ty.fields, inputs, &mut outputs);
-        carry_secrets(&self.ty.diff_shape, inputs, &mut outputs);
-        mark_sensitive(&self.ty.fields, &mut outputs);
-        let mut secrets = self.session.secrets.clone();
-        secrets.learn(inputs);
-        secrets.mark_copies(inputs, &mut outputs);
-        keep_secrets(old_outputs, inputs, &mut outputs);
-        self.reporter.secrets.learn(&outputs);
-        outputs
+    /// A plan to show, which the provider may defer.
+    async fn plan(&mut self, prior: Option<tf::Object>, inputs: &Map) -> Outcome<tf::Plan> {
+        let config = self.config(inputs)?;
+        Ok(self.plan_to_show(prior, config).await?)
     }
 
     /// `outputs` with all that is needed to load `object` from them again.
-    fn with_bookkeeping(&self, object: &tf::Object, mut outputs: Map) -> Map {
+    fn with_bookkeeping(
+        &self,
+        object: &tf::Object,
+        mut provenance: Provenance,
+        inputs: &Map,
+        mut outputs: Map,
+    ) -> Map {
+        let terraform = &self.ty.terraform;
         state::store(
             &self.ty.fields,
-            &self.ty.terraform.stored(object),
+            &terraform.stored(object),
+            inputs,
             &mut outputs,
         );
+        provenance.terraform_type = Some(terraform.name().to_owned());
+        provenance.add_to(&mut outputs);
         outputs
     }
+}
+
+/// What a preview says of a plan that the provider has put off.
+fn deferral_note(reason: tf::Deferral) -> String {
+    format!(
+        "The provider cannot plan this yet, since {reason}. It is planned again when it is applied, \
+         and its outputs are unknown until then."
+    )
 }

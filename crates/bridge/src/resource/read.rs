@@ -7,40 +7,68 @@ use ferrospan_terraform as tf;
 
 use super::drift::Drift;
 use super::{Operation, Outcome, timeouts};
-use crate::report::Failure;
-use crate::state::RESERVED_KEYS;
+use crate::convert::to_terraform;
+use crate::ledger::Event;
+use crate::mapping::RESERVED_KEYS;
+use crate::state::Provenance;
 
 impl Operation<'_> {
     pub(crate) async fn read(&mut self, request: ReadRequest) -> Outcome<Option<ReadResponse>> {
-        self.history(|history| history.current = None);
-        let Some(outputs) = request
-            .outputs
-            .as_ref()
-            .filter(|outputs| !outputs.is_empty())
-        else {
+        let Some(outputs) = request.outputs.as_ref().filter(|it| !it.is_empty()) else {
+            self.session.ledger.advance(&self.urn, Event::Imported);
             return self.import(&request.id).await;
         };
-        // A `get` may bring some properties along, for resources that an ID alone cannot find.
-        let is_stored =
-            request.inputs.is_some() || RESERVED_KEYS.iter().any(|key| outputs.contains_key(*key));
-        if !is_stored {
-            match self.import(&request.id).await {
-                Ok(None) | Err(Failure::Terraform(tf::Error::Diagnostics(_))) => {}
-                settled => return settled,
+        self.reporter
+            .learn(request.inputs.as_ref().unwrap_or(outputs));
+        // The engine sends the properties of a `get` as its inputs and as its state.
+        let is_get = !RESERVED_KEYS.iter().any(|key| outputs.contains_key(*key))
+            && request
+                .inputs
+                .as_ref()
+                .is_none_or(|inputs| inputs == outputs);
+        let found = match is_get {
+            true => self.find(&request.id, outputs).await?,
+            false => None,
+        };
+        let prior = match found {
+            Some(object) => object,
+            None => self.load(&request.id, outputs).await?.object,
+        };
+        self.refresh(&request, outputs, prior).await
+    }
+
+    /// The object that `id` imports, with the `given` properties wherever that leaves a gap. Those
+    /// must do alone for a type that an ID cannot find.
+    async fn find(&mut self, id: &str, given: &Map) -> Outcome<Option<tf::Object>> {
+        let mut object = match self.ty.terraform.import(id, &mut Vec::new()).await {
+            Ok(Some(object)) => object,
+            Ok(None) | Err(tf::Error::Diagnostics(_)) => return Ok(None),
+            Err(error) => return Err(error.into()),
+        };
+        let given = to_terraform(&self.ty.fields, given).value;
+        if let tf::Value::Object(attributes) = &mut object.state {
+            for (name, value) in attributes {
+                let is_stored = self
+                    .ty
+                    .fields
+                    .by_terraform_name(name)
+                    .is_some_and(|it| !it.write_only);
+                if is_stored && value.is_null() && given.member(name).is_wholly_known() {
+                    *value = given.member(name).clone();
+                }
             }
         }
-        self.refresh(&request, outputs).await
+        Ok(Some(object))
     }
 
     async fn refresh(
         &mut self,
         request: &ReadRequest,
         old_outputs: &Map,
+        prior: tf::Object,
     ) -> Outcome<Option<ReadResponse>> {
         let no_inputs = Map::new();
         let old_inputs = request.inputs.as_ref().unwrap_or(&no_inputs);
-        self.reporter.learn(old_inputs);
-        let prior = self.load(old_outputs).await?;
         let mut limited = prior.clone();
         self.limit(&mut limited, "read", request.timeout).await;
         let Some(mut object) = self
@@ -62,14 +90,14 @@ impl Operation<'_> {
         carry_secrets(&self.ty.diff_shape, old_outputs, &mut outputs);
         let inputs = refresh_inputs(&self.ty.diff_shape, old_inputs, &before, &outputs);
 
-        let drift = Drift::new(&self.ty.fields, old_inputs, &prior.state, &object.state);
-        self.history(|history| history.drift = Some(drift));
+        let drift = Drift::new(prior.state, &object.state, old_inputs);
+        self.handover(|handover| handover.drift = Some(drift));
         let id = self
             .id(&object, old_inputs, &outputs)
             .unwrap_or_else(|| request.id.clone());
-        Ok(Some(
-            ReadResponse::new(id, self.with_bookkeeping(&object, outputs)).with_inputs(inputs),
-        ))
+        let outputs =
+            self.with_bookkeeping(&object, Provenance::of(old_outputs), old_inputs, outputs);
+        Ok(Some(ReadResponse::new(id, outputs).with_inputs(inputs)))
     }
 
     async fn import(&mut self, id: &str) -> Outcome<Option<ReadResponse>> {
@@ -83,7 +111,11 @@ impl Operation<'_> {
         };
         let inputs = self.smallest_inputs(&object).await?;
         let outputs = self.outputs(&object.state, &inputs, &Map::new());
-        let outputs = self.with_bookkeeping(&object, outputs);
+        let provenance = Provenance {
+            imported: true,
+            ..Provenance::default()
+        };
+        let outputs = self.with_bookkeeping(&object, provenance, &inputs, outputs);
         let id = self
             .id(&object, &inputs, &outputs)
             .unwrap_or_else(|| id.to_owned());

@@ -10,7 +10,7 @@ use crate::shape::Shape;
 const TIMEOUTS: &str = "timeouts";
 
 /// Where SDKv2 keeps an object's timeouts in its private state, in nanoseconds.
-const SDK_PRIVATE_KEY: &str = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
+pub(super) const SDK_PRIVATE_KEY: &str = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
 
 impl Operation<'_> {
     /// A configuration or state with the limit for `verb` set, if the resource has such a limit.

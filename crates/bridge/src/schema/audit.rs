@@ -2,9 +2,9 @@
 
 use ferrospan_terraform::{self as tf, Body};
 
+use super::{Finding, Severity};
+use crate::mapping::MappingError;
 use crate::shape::{Field, Fields, Shape};
-use crate::validation::{Finding, Severity};
-use crate::wrapper::Misfit;
 
 /// The findings so far, and the place that is being looked at.
 #[derive(Default)]
@@ -39,14 +39,14 @@ impl Audit {
         });
     }
 
-    pub(super) fn misfits(&mut self, misfits: &[Misfit]) {
+    pub(super) fn mapping_errors(&mut self, errors: &[MappingError]) {
         let owner = self
             .trail
             .first()
             .map(|(_, token)| token.clone())
             .unwrap_or_default();
         self.findings
-            .extend(misfits.iter().map(|(path, problem)| Finding {
+            .extend(errors.iter().map(|(path, problem)| Finding {
                 severity: Severity::Error,
                 terraform_path: path.clone(),
                 pulumi_path: owner.clone(),
@@ -71,7 +71,7 @@ impl Audit {
     /// Checks how the field that was last entered is named and typed.
     pub(super) fn mapping(&mut self, field: &Field) {
         let is_reserved = matches!(&*field.terraform_name, "urn" | "pulumi");
-        if field.is_displaced {
+        if field.is_suffixed {
             self.report(
                 Severity::Note,
                 "its usual name is taken, so it has a suffix",

@@ -3,22 +3,16 @@
 use ferrospan_provider::{Error, Result};
 use ferrospan_terraform::{self as tf, Kind};
 
-use crate::invoke::Signature;
-use crate::naming::{Target, Tokens, nearest};
+use crate::mapping::Target;
 use crate::package::Package;
-use crate::shape::{Collection, Field, Fields, Mode, Shape};
+use crate::shape::{Collection, Field, Fields, Mode, Shape, Signature};
 
 type Row = [String; 4];
 
-/// Describes all that `name` names: it may be a Terraform name, a token, or a token's last part.
+/// Describes all that `name` names.
 pub(crate) async fn outline(package: &Package, name: &str) -> Result<String> {
-    let is_meant = |(token, target): &(&str, &Target)| {
-        [token, Tokens::member(token), &*target.terraform_name].contains(&name)
-    };
-    let mut targets: Vec<_> = package.tokens.iter().filter(is_meant).collect();
-    targets.sort_by_key(|(_, target)| target.kind);
     let mut sections = Vec::new();
-    for (token, target) in targets {
+    for (token, target) in package.find(name)? {
         let mut rows = vec![["TERRAFORM", "PULUMI", "TYPE", ""].map(String::from)];
         add_rows(
             &fields(package, target).await.map_err(Error::failed)?,
@@ -32,26 +26,13 @@ pub(crate) async fn outline(package: &Package, name: &str) -> Result<String> {
             table(&rows)
         ));
     }
-    if sections.is_empty() {
-        let known = package
-            .tokens
-            .iter()
-            .flat_map(|(token, target)| [Tokens::member(token), &target.terraform_name]);
-        let advice = nearest(name, known).map_or("Give a Terraform name or a token".into(), |it| {
-            format!("Did you mean {it}?")
-        });
-        return Err(Error::invalid_argument(format!(
-            "the package {} has no type {name}. {advice}",
-            package.name
-        )));
-    }
     Ok(sections.join("\n"))
 }
 
 async fn fields(package: &Package, target: &Target) -> Result<Fields, tf::Error> {
     let (provider, name) = (&package.provider, &target.terraform_name);
     Ok(match target.kind {
-        Kind::Resource => package.resource_fields(&provider.resource(name).await?),
+        Kind::Resource => package.resource_fields(&provider.resource(name).await?).0,
         Kind::Function => Signature::of(provider.function(name).await?.signature()).arguments,
         kind => Fields::of(&provider.block(kind, name).await?),
     })

@@ -1,17 +1,19 @@
 //! Property types, and the named object types that they refer to.
 
+use std::collections::HashMap;
+
+use ferrospan_provider::schema::{Definitions, ObjectType, Properties, Property, Type};
 use ferrospan_terraform as tf;
 use serde_json::json;
-use serde_json::value::to_raw_value;
 
+use super::Severity;
 use super::audit::Audit;
-use super::spec::{Definitions, Object, Plain, Properties, Property, Type};
-use crate::naming::{first_free, singular, upper_first};
+use super::sharing::SharedTypes;
+use crate::mapping::{first_free, singular, upper_first};
 use crate::shape::{Field, Fields, Mode, Shape};
-use crate::validation::Severity;
 
 /// Where an object type occurs, which decides its token and which of its fields are required.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Usage {
     Resource,
     Provider,
@@ -26,74 +28,105 @@ pub(super) struct Types<'a> {
     pub(super) package: &'a str,
     /// Where the type that is being described lives, and so the types inside it.
     pub(super) module: &'a str,
-    pub(super) definitions: Definitions,
+    pub(super) definitions: Definitions<ObjectType>,
+    /// Names that the present owner must leave to types that the package lacks.
+    pub(super) reserved: Definitions<ObjectType>,
     pub(super) audit: Audit,
+    /// Whether it need not be the schema that the Go plugin gives.
+    pub(super) is_own_schema: bool,
+    /// Of the present owner.
+    shared: SharedTypes,
+    defined: HashMap<(usize, Usage), Type>,
 }
 
-impl Types<'_> {
+impl<'a> Types<'a> {
+    pub(super) fn new(package: &'a str, is_own_schema: bool) -> Self {
+        Self {
+            package,
+            module: "index",
+            definitions: Definitions::default(),
+            reserved: Definitions::default(),
+            audit: Audit::default(),
+            is_own_schema,
+            shared: SharedTypes::default(),
+            defined: HashMap::new(),
+        }
+    }
+
+    /// Runs `describe` on the `fields` of the resource or data source `owner`, which share their
+    /// equal types if they have too many.
+    pub(super) fn within<T>(
+        &mut self,
+        owner: &str,
+        fields: &Fields,
+        describe: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if self.is_own_schema && SharedTypes::are_needed(fields) {
+            self.shared = SharedTypes::of(owner, fields);
+        }
+        let described = describe(self);
+        (self.shared, self.defined, self.reserved) = Default::default();
+        described
+    }
+
     /// The properties of the object called `owner`. The types nested in it are named after it.
     pub(super) fn properties<'f>(
         &mut self,
         owner: &str,
         fields: impl DoubleEndedIterator<Item = &'f Field>,
         usage: impl Fn(&Field) -> Usage,
-    ) -> serde_json::Result<Properties> {
+    ) -> Properties {
         let property = |field: &Field| {
             self.audit.enter(field);
             self.audit.mapping(field);
             let usage = usage(field);
             let is_function = matches!(usage, Usage::FunctionArgument | Usage::FunctionResult);
-            let name = match (owner, &field.shape) {
-                ("", _) => field.name.clone(),
-                (_, Shape::Array(..)) if !is_function => {
-                    format!("{owner}{}", upper_first(&singular(&field.name)))
-                }
-                _ => format!("{owner}{}", upper_first(&field.name)),
-            };
+            let name = nested_name(owner, field, is_function);
             let property = Property {
-                ty: self.type_of(&name, &field.shape, usage)?,
                 description: description(field),
                 deprecation_message: deprecation(&field.docs),
                 secret: field.secret,
+                ..self.type_of(&name, &field.shape, usage).into()
             };
             self.audit.leave();
-            Ok((field.name.clone(), property))
+            (field.name.clone(), property)
         };
         // Backwards, since of two that want one type name the Go plugin gives it to the later.
         fields.rev().map(property).collect()
     }
 
-    pub(super) fn type_of(
-        &mut self,
-        name: &str,
-        shape: &Shape,
-        usage: Usage,
-    ) -> serde_json::Result<Type> {
-        let mut inner = |shape| self.type_of(name, shape, usage).map(Box::new);
-        Ok(Type::Plain(match shape {
-            Shape::Bool => Plain::Boolean,
-            Shape::Number => Plain::Number,
-            Shape::String => Plain::String,
-            Shape::Array(_, element) => Plain::Array {
-                items: inner(element)?,
-            },
-            Shape::Map(element) => Plain::Object {
-                values: inner(element)?,
-            },
-            Shape::Tuple(_) => Plain::Array {
-                items: Box::new(Type::any()),
-            },
-            Shape::Dynamic => return Ok(Type::any()),
-            Shape::Flattened(_, block) => return self.type_of(name, block, usage),
-            Shape::Object(fields) => return self.define(name, fields, usage),
-        }))
+    pub(super) fn type_of(&mut self, name: &str, shape: &Shape, usage: Usage) -> Type {
+        match shape {
+            Shape::Bool => Type::primitive("boolean"),
+            Shape::Number => Type::primitive("number"),
+            Shape::String => Type::primitive("string"),
+            Shape::Array(_, element) => Type::array_of(self.type_of(name, element, usage)),
+            Shape::Map(element) => Type::map_of(self.type_of(name, element, usage)),
+            Shape::Tuple(_) => Type::array_of(Type::built_in("Any")),
+            Shape::Dynamic => Type::built_in("Any"),
+            Shape::Flattened(_, block) => self.type_of(name, block, usage),
+            Shape::Object(fields) => self.object(name, fields, usage),
+        }
     }
 
-    fn define(&mut self, name: &str, fields: &Fields, usage: Usage) -> serde_json::Result<Type> {
+    fn object(&mut self, name: &str, fields: &Fields, usage: Usage) -> Type {
+        let Some((class, name)) = self.shared.get(fields) else {
+            return self.define(name, fields, usage);
+        };
+        if let Some(defined) = self.defined.get(&(class, usage)) {
+            return defined.clone();
+        }
+        let name = name.to_owned();
+        let ty = self.define(&name, fields, usage);
+        self.defined.insert((class, usage), ty.clone());
+        ty
+    }
+
+    fn define(&mut self, name: &str, fields: &Fields, usage: Usage) -> Type {
         // Pulumi would refuse the whole schema for one token with a hyphen in its last part.
         let name = &name.replace('-', "_");
-        let properties = self.properties(name, fields.iter(), |_| usage)?;
-        let definition = to_raw_value(&with_requirements(properties, fields, usage))?;
+        let properties = self.properties(name, fields.iter(), |_| usage);
+        let definition = with_requirements(properties, fields, usage);
 
         // Two owners can want one name, such as `a` with a block `b_c` and `a_b` with a block `c`.
         let module = if usage == Usage::Config {
@@ -102,27 +135,34 @@ impl Types<'_> {
             self.module
         };
         let token = |name: &str| format!("{}:{module}/{name}:{name}", self.package);
-        let is_free = |name: &str| {
-            self.definitions
-                .get(&token(name))
-                .is_none_or(|other| other.get() == definition.get())
-        };
-        let free = first_free(name, is_free);
+        let free = first_free(name, |name| {
+            let (token, reserved) = (token(name), &mut self.reserved);
+            (reserved.is_empty() || reserved.insert(&token, &definition).is_ok())
+                && self.definitions.insert(&token, &definition).is_ok()
+        });
         if free != *name {
             self.audit.report(
                 Severity::Note,
                 format!("another type is called {name}, so its type is {free}"),
             );
         }
-        let token = token(&free);
-        let target = format!("#/types/{token}");
-        self.definitions.insert(token, definition);
-        Ok(Type::Reference { target })
+        Type::named(&token(&free))
+    }
+}
+
+/// The usual name of the object type in a `field` of the type called `owner`.
+pub(super) fn nested_name(owner: &str, field: &Field, is_function: bool) -> String {
+    match (owner, &field.shape) {
+        ("", _) => field.name.clone(),
+        (_, Shape::Array(..)) if !is_function => {
+            format!("{owner}{}", upper_first(&singular(&field.name)))
+        }
+        _ => format!("{owner}{}", upper_first(&field.name)),
     }
 }
 
 /// A type has one list of required fields, but TypeScript can be told of a second.
-fn with_requirements(properties: Properties, fields: &Fields, usage: Usage) -> Object {
+fn with_requirements(properties: Properties, fields: &Fields, usage: Usage) -> ObjectType {
     let (inputs, outputs) = (
         required_inputs(fields.iter()),
         required_outputs(fields.iter()),
@@ -136,10 +176,14 @@ fn with_requirements(properties: Properties, fields: &Fields, usage: Usage) -> O
     };
     let differs = other != required;
     other.sort();
-    Object {
-        language: differs.then(|| json!({ "nodejs": { other_view: other } })),
-        ..Object::new(properties, required)
-    }
+    let mut object = ObjectType::new(properties, required);
+    object.other.extend(differs.then(|| {
+        (
+            "language".into(),
+            json!({ "nodejs": { other_view: other } }),
+        )
+    }));
+    object
 }
 
 pub(super) fn required_inputs<'f>(fields: impl Iterator<Item = &'f Field>) -> Vec<String> {
@@ -182,14 +226,9 @@ pub(super) fn paragraphs<const N: usize>(texts: [&str; N]) -> String {
     texts.join("\n\n")
 }
 
-pub(super) fn deprecation(docs: &tf::Docs) -> Option<String> {
-    let message = docs.deprecation.as_deref()?;
-    Some(
-        if message.is_empty() {
-            "Deprecated"
-        } else {
-            message
-        }
-        .to_owned(),
-    )
+pub(super) fn deprecation(docs: &tf::Docs) -> String {
+    match docs.deprecation.as_deref() {
+        Some("") => "Deprecated".into(),
+        message => message.unwrap_or_default().into(),
+    }
 }

@@ -1,14 +1,18 @@
 //! A Terraform schema under Pulumi's names. The package schema, both conversions, the stored state
 //! and the diff are all read off one of these, so they cannot disagree.
 
+mod customize;
 mod for_diff;
+mod signature;
+mod suggest;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use ferrospan_terraform::{self as tf, Body, Nesting, Type};
 
-use crate::AutoName;
-use crate::naming::property_names;
+pub(crate) use self::signature::Signature;
+pub(crate) use self::suggest::{Suggestion, suggest};
+use crate::mapping::{AssetInput, AutoName, property_names};
 
 #[derive(Debug)]
 pub(crate) enum Shape {
@@ -39,7 +43,7 @@ pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) terraform_name: String,
     /// Its usual name was taken.
-    pub(crate) is_displaced: bool,
+    pub(crate) is_suffixed: bool,
     pub(crate) shape: Shape,
     pub(crate) mode: Mode,
     /// Sensitive or write-only.
@@ -49,6 +53,8 @@ pub(crate) struct Field {
     pub(crate) block: Option<BlockRules>,
     /// Present if a value is generated when the program gives none.
     pub(crate) auto_name: Option<Box<AutoName>>,
+    /// Present if it takes an asset or an archive.
+    pub(crate) asset: Option<Box<AssetInput>>,
     pub(crate) docs: tf::Docs,
 }
 
@@ -120,7 +126,7 @@ impl Shape {
         }
     }
 
-    pub(crate) fn fields_mut(&mut self) -> Option<&mut Fields> {
+    fn fields_mut(&mut self) -> Option<&mut Fields> {
         match self {
             Self::Object(fields) => Some(fields),
             Self::Array(_, inner) | Self::Flattened(_, inner) | Self::Map(inner) => {
@@ -165,12 +171,6 @@ impl Fields {
         Self::named(fields.collect(), aliases)
     }
 
-    /// Fields that have their names already, in any order.
-    pub(crate) fn of_named(mut fields: Vec<Field>) -> Self {
-        fields.sort_by(|a, b| a.terraform_name.cmp(&b.terraform_name));
-        Self(fields)
-    }
-
     fn named(mut fields: Vec<Field>, aliases: &BTreeMap<&'static str, String>) -> Self {
         let members = fields.iter().map(|field| {
             (
@@ -180,7 +180,7 @@ impl Fields {
         });
         let names = property_names(&members.collect::<Vec<_>>(), aliases);
         for (field, name) in fields.iter_mut().zip(names) {
-            (field.name, field.is_displaced) = name;
+            (field.name, field.is_suffixed) = name;
         }
         Self(fields)
     }
@@ -189,9 +189,14 @@ impl Fields {
         self.0.iter()
     }
 
-    /// For editing anything but the Terraform names, which keep the order.
-    pub(crate) fn as_mut_slice(&mut self) -> &mut [Field] {
-        &mut self.0
+    /// These members, and then those of each object inside, the outer ones first.
+    pub(crate) fn with_nested(&self) -> impl Iterator<Item = &Self> {
+        let mut waiting = VecDeque::from([self]);
+        std::iter::from_fn(move || {
+            let next = waiting.pop_front()?;
+            waiting.extend(next.iter().filter_map(|field| field.shape.fields()));
+            Some(next)
+        })
     }
 
     pub(crate) fn by_name(&self, name: &str) -> Option<&Field> {
@@ -212,13 +217,14 @@ impl Field {
         Self {
             name: name.to_owned(),
             terraform_name: name.to_owned(),
-            is_displaced: false,
+            is_suffixed: false,
             shape,
             mode,
             secret: false,
             write_only: false,
             block: None,
             auto_name: None,
+            asset: None,
             docs: tf::Docs::default(),
         }
     }
@@ -250,6 +256,10 @@ impl Field {
     /// Whether a program may set it.
     pub(crate) fn is_input(&self) -> bool {
         self.mode != Mode::Computed
+    }
+
+    pub(crate) fn is_auto_named(&self) -> bool {
+        self.auto_name.is_some()
     }
 
     /// What the provider is sent when the program leaves it out.

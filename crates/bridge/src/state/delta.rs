@@ -14,21 +14,28 @@
 //!
 //! The Go plugin also writes a secret `replace` for every null attribute. Providers read a missing
 //! attribute as null, so we spare the state those.
+//!
+//! For a list or set of blocks that the program leaves out, the Go plugin sends null, and would plan
+//! a change from an empty one. So such an output has a `replace` by null, which only it follows.
 
 use std::collections::BTreeMap;
 
 use ferrospan_property::{Map, Value};
 use ferrospan_terraform as tf;
 
-use super::RESERVED_KEYS;
-use crate::convert::{Numbers, untyped_to_pulumi};
-use crate::naming::snake_case;
-use crate::shape::{Fields, Shape};
+use crate::convert::{GivenEmpty, Numbers, untyped_to_pulumi};
+use crate::mapping::{RESERVED_KEYS, snake_case};
+use crate::shape::{Collection, Field, Fields, Shape};
 
 /// The delta from `outputs` to the `state` that they show.
-pub(super) fn describe(fields: &Fields, state: &tf::Value, outputs: &Map) -> Value {
+pub(super) fn describe(fields: &Fields, state: &tf::Value, inputs: &Map, outputs: &Map) -> Value {
     let hide_keys = outputs.values().any(Value::contains_secret);
-    Writer { hide_keys }.object(fields, state, Some(outputs))
+    Writer { hide_keys }.object(
+        fields,
+        state,
+        Some(outputs),
+        &GivenEmpty::of(fields, inputs),
+    )
 }
 
 struct Writer {
@@ -37,46 +44,73 @@ struct Writer {
 }
 
 impl Writer {
-    fn node(&self, shape: &Shape, value: &tf::Value, output: Option<&Value>) -> Option<Value> {
+    fn node(
+        &self,
+        shape: &Shape,
+        value: &tf::Value,
+        output: Option<&Value>,
+        given: &GivenEmpty,
+    ) -> Option<Value> {
         let output = output.map(Value::exposed);
         Some(match (shape, value.elements(), value.entries()) {
             _ if value.is_null() => return None,
-            (Shape::Dynamic, ..) => Value::secret(node("replace", [("raw", raw(value))])),
+            (Shape::Dynamic, ..) => Value::secret(replace(raw(value))),
             (Shape::Flattened(..), Some([]), _) => node("plu", []),
             // What the outputs leave out is recovered as null.
             _ if output.is_none() => return None,
             (Shape::Object(fields), ..) => {
-                self.object(fields, value, output.and_then(Value::as_object))
+                self.object(fields, value, output.and_then(Value::as_object), given)
             }
             (Shape::Map(shape), _, Some(entries)) => {
                 let entry = |(key, entry): (&String, _)| {
-                    Some((key.clone(), self.node(shape, entry, part(output, key))?))
+                    Some((
+                        key.clone(),
+                        self.node(shape, entry, part(output, key), given.member(key))?,
+                    ))
                 };
                 let nodes: Map = entries.iter().filter_map(entry).collect();
                 let hide = self.hide_keys && !nodes.is_empty();
                 node("map", [("el", nodes.into())]).secret_if(hide)
             }
             (Shape::Flattened(_, block), Some([only]), _) => {
-                node("plu", [("i", self.node(block, only, output).into())])
+                node("plu", [("i", self.node(block, only, output, given).into())])
             }
-            (Shape::Array(_, shape) | Shape::Flattened(_, shape), Some(elements), _) => {
-                self.array(std::iter::repeat(&**shape), elements, output)
-            }
+            (
+                Shape::Array(collection, shape) | Shape::Flattened(collection, shape),
+                Some(elements),
+                _,
+            ) => self.array(
+                *collection,
+                std::iter::repeat(&**shape),
+                elements,
+                output,
+                given,
+            ),
             (Shape::Tuple(shapes), Some(elements), _) => {
-                self.array(shapes.iter(), elements, output)
+                self.array(Collection::List, shapes.iter(), elements, output, given)
             }
             _ => return None,
         })
     }
 
-    fn object(&self, fields: &Fields, object: &tf::Value, outputs: Option<&Map>) -> Value {
+    fn object(
+        &self,
+        fields: &Fields,
+        object: &tf::Value,
+        outputs: Option<&Map>,
+        given: &GivenEmpty,
+    ) -> Value {
         let (mut nodes, mut renamed) = (Map::new(), Map::new());
         for field in fields.iter() {
             let (name, value) = (&field.name, object.member(&field.terraform_name));
             if !value.is_null() && snake_case(name) != field.terraform_name {
                 renamed.insert(name.clone(), field.terraform_name.as_str().into());
             }
-            let node = self.node(&field.shape, value, outputs.and_then(|it| it.get(name)));
+            let (output, given) = (outputs.and_then(|it| it.get(name)), given.member(name));
+            let node = match holds_no_blocks(field, value) && !given.is_here() {
+                true => Some(replace(Value::Null)),
+                false => self.node(&field.shape, value, output, given),
+            };
             nodes.extend(node.map(|node| (name.clone(), node)));
         }
         node("obj", [("ps", nodes.into()), ("renamed", renamed.into())])
@@ -84,13 +118,16 @@ impl Writer {
 
     fn array<'s>(
         &self,
+        collection: Collection,
         shapes: impl Iterator<Item = &'s Shape>,
         elements: &[tf::Value],
         output: Option<&Value>,
+        given: &GivenEmpty,
     ) -> Value {
         let outputs = output.and_then(Value::as_array).unwrap_or_default();
         let element = |(index, (shape, element)): (usize, _)| {
-            let node = self.node(shape, element, outputs.get(index))?;
+            let given = given.element(collection, index);
+            let node = self.node(shape, element, outputs.get(index), given)?;
             Some((index.to_string(), node))
         };
         let nodes: Map = shapes
@@ -100,6 +137,16 @@ impl Writer {
             .collect();
         node("arr", [("el", nodes.into())])
     }
+}
+
+fn holds_no_blocks(field: &Field, value: &tf::Value) -> bool {
+    let is_array_of_blocks = field.block.is_some() && matches!(field.shape, Shape::Array(..));
+    is_array_of_blocks && value.elements().is_some_and(<[_]>::is_empty)
+}
+
+fn replace(raw: Value) -> Value {
+    let body = Map::from([("raw".into(), raw)]);
+    Value::Object(Map::from([("replace".into(), body.into())]))
 }
 
 /// A node of one kind, without its empty parts.
@@ -145,7 +192,11 @@ fn recover_value(output: &Value, node: Option<&Value>) -> Recovered {
     };
     let element = |key: &str, output| recover_value(output, part(part(Some(body), "el"), key));
     match (kind.as_str(), output.exposed()) {
-        ("replace", _) => verbatim(part(Some(body), "raw").unwrap_or(&Value::Null)),
+        ("replace", output) => match part(Some(body), "raw").unwrap_or(&Value::Null) {
+            // A provider's upgraders count on Terraform's empty list.
+            Value::Null if output.as_array().is_some_and(<[_]>::is_empty) => verbatim(output),
+            raw => verbatim(raw),
+        },
         ("plu", Value::Null) => Ok(tf::Value::List(Vec::new())),
         ("plu", only) => Ok(tf::Value::List(vec![recover_value(
             only,

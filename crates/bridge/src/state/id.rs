@@ -4,7 +4,7 @@ use ferrospan_terraform as tf;
 use crate::shape::{Fields, Mode};
 
 /// The ID of a resource that has none fit to use. No operation but import reads an ID.
-pub(crate) const MISSING_ID: &str = "missing ID";
+pub const MISSING_ID: &str = "missing ID";
 
 /// The object's `id` attribute, if that is a string that is always set and may be stored in clear.
 pub(crate) fn resource_id(

@@ -6,9 +6,11 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use ferrospan_property::Value;
+use ferrospan_property::{Map, Value};
 use ferrospan_terraform as tf;
 use serde::{Deserialize, Serialize};
+
+use crate::mapping::META_KEY;
 
 /// The format of [`Extension`]. A change of meaning needs a new version and a migration.
 const FORMAT_VERSION: u32 = 1;
@@ -37,6 +39,71 @@ struct Extension {
     /// The digits of each number that a float cannot hold, by its JSON pointer into the state.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     numbers: BTreeMap<String, String>,
+    #[serde(flatten)]
+    provenance: Provenance,
+}
+
+/// Where a record in the stack comes from. Only its digests and map keys are secret, and other plugins and
+/// release 0.1.0 store none of it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Provenance {
+    /// Terraform's name for the type that wrote the state. An alias can give it to another.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub(crate) terraform_type: Option<String>,
+    /// Random, and kept for the record's life. It tells an old object from a replacement that has
+    /// the very same state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) serial: Option<String>,
+    /// The object existed before the record did.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) imported: bool,
+    /// A digest of each write-only input as it was last sent, by its path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) write_only: Option<BTreeMap<String, String>>,
+    /// What the Terraform state that it came from marked, until the object is changed. Terraform
+    /// plans an update for any other marks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sensitive: Option<Vec<tf::Path>>,
+}
+
+impl Provenance {
+    /// What `outputs` say of themselves. If `__meta` is damaged, loading them reports that.
+    pub(crate) fn of(outputs: &Map) -> Self {
+        let meta = Meta::decode(outputs.get(META_KEY)).unwrap_or_default();
+        meta.ferrospan.unwrap_or_default().provenance
+    }
+
+    /// Adds this to outputs that [`store`](super::store) has completed, with a serial if it has none.
+    pub(crate) fn add_to(mut self, outputs: &mut Map) {
+        let random = || getrandom::u64().ok().map(|serial| format!("{serial:016x}"));
+        self.serial = self.serial.or_else(random);
+        let mut meta = Meta::decode(outputs.get(META_KEY)).unwrap_or_default();
+        let extension = meta.ferrospan.get_or_insert_default();
+        (extension.version, extension.provenance) = (FORMAT_VERSION, self);
+        outputs.extend(meta.encode().map(|meta| (META_KEY.into(), meta)));
+    }
+}
+
+impl Extension {
+    /// Whether it says anything of the object itself.
+    fn describes_object(&self) -> bool {
+        let has_digests = self.provenance.write_only.iter().any(|it| !it.is_empty());
+        let steps = self
+            .provenance
+            .sensitive
+            .iter()
+            .flatten()
+            .flat_map(tf::Path::steps);
+        let has_keys = steps
+            .into_iter()
+            .any(|step| matches!(step, tf::Step::Key(_)));
+        self.tainted
+            || self.identity.is_some()
+            || !self.numbers.is_empty()
+            || has_digests
+            || has_keys
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +125,6 @@ impl Meta {
                 }
             });
         }
-        let is_needed = object.tainted || object.identity.is_some() || !numbers.is_empty();
         let extension = Extension {
             version: FORMAT_VERSION,
             tainted: object.tainted,
@@ -67,9 +133,10 @@ impl Meta {
                 json: identity.json.clone(),
             }),
             numbers,
+            provenance: Provenance::default(),
         };
         Self {
-            ferrospan: is_needed.then_some(extension),
+            ferrospan: Some(extension).filter(Extension::describes_object),
             private_state: BASE64_STANDARD.encode(&object.private),
             schema_version: match object.schema_version {
                 0 => String::new(),
@@ -78,9 +145,10 @@ impl Meta {
         }
     }
 
-    /// The output, unless there is nothing to say. Only the version is sure to hold no secret.
+    /// The output, unless there is nothing to say. What the provider wrote may hold a secret.
     pub(super) fn encode(&self) -> Option<Value> {
-        let is_secret = self.ferrospan.is_some() || !self.private_state.is_empty();
+        let is_secret = self.ferrospan.iter().any(Extension::describes_object)
+            || !self.private_state.is_empty();
         let json = serde_json::to_string(self)
             .ok()
             .filter(|json| json != "{}")?;

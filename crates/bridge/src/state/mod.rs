@@ -2,36 +2,42 @@
 //! can move between the two plugins in either direction.
 
 mod delta;
+mod fit;
 mod id;
 mod meta;
+mod renamed;
 #[cfg(test)]
 mod tests;
 
 use ferrospan_property::Map;
 use ferrospan_terraform as tf;
 
-pub(crate) use self::id::{MISSING_ID, resource_id};
+pub(crate) use self::fit::Fit;
+pub use self::id::MISSING_ID;
+pub(crate) use self::id::resource_id;
 use self::meta::Meta;
+pub(crate) use self::meta::Provenance;
+pub(crate) use self::renamed::has_former_names;
 use crate::convert::to_terraform;
+use crate::mapping::{DELTA_KEY, META_KEY};
 use crate::shape::Fields;
-
-const META_KEY: &str = "__meta";
-const DELTA_KEY: &str = "__pulumi_raw_state_delta";
-
-/// The keys in stored outputs that are bookkeeping and not properties.
-pub(crate) const RESERVED_KEYS: [&str; 3] = [META_KEY, DELTA_KEY, "__defaults"];
 
 /// Adds to `outputs`, which show the object's state, all else that [`load`] needs to rebuild it.
 ///
 /// This cannot fail: by now the provider may have changed something that the state must record.
-pub(crate) fn store(fields: &Fields, object: &tf::StoredObject, outputs: &mut Map) {
-    let delta = delta::describe(fields, &object.state, outputs);
+pub(crate) fn store(fields: &Fields, object: &tf::StoredObject, inputs: &Map, outputs: &mut Map) {
+    let delta = delta::describe(fields, &object.state, inputs, outputs);
     outputs.insert(DELTA_KEY.into(), delta);
     outputs.extend(
         Meta::of(object)
             .encode()
             .map(|meta| (META_KEY.into(), meta)),
     );
+}
+
+/// Whether `outputs` have none of our bookkeeping: a person wrote them, or an early Go plugin did.
+pub(crate) fn is_bare(outputs: &Map) -> bool {
+    !outputs.contains_key(META_KEY) && !outputs.contains_key(DELTA_KEY)
 }
 
 /// Rebuilds the object that `outputs` record. The error says which part is damaged.
@@ -59,10 +65,10 @@ pub(crate) fn load(fields: &Fields, outputs: &Map) -> Result<tf::StoredObject, S
 fn fit_loosely(fields: &Fields, outputs: &Map, mut state: tf::Value) -> tf::Value {
     if let tf::Value::Object(attributes) = &mut state {
         for field in fields.iter() {
-            let misfit = attributes
+            let ill_typed = attributes
                 .get_mut(&field.terraform_name)
                 .filter(|value| !value.is_wholly_known());
-            if let Some(attribute) = misfit {
+            if let Some(attribute) = ill_typed {
                 let stored = outputs
                     .get(&field.name)
                     .and_then(|value| delta::verbatim(value).ok());

@@ -7,7 +7,7 @@ use crate::testing::{bucket, properties, state, with_block_maps};
 fn stored(object: &tf::StoredObject) -> Map {
     let (fields, _) = bucket();
     let mut outputs = to_pulumi_map(&fields, &object.state, Numbers::Rounded);
-    store(&fields, object, &mut outputs);
+    store(&fields, object, &Map::new(), &mut outputs);
     outputs
 }
 
@@ -88,13 +88,13 @@ fn the_go_plugins_state_is_read_with_or_without_its_delta() {
 
 #[test]
 fn a_map_of_blocks_that_the_program_leaves_out_is_stored_as_null() {
-    let (fields, ty) = with_block_maps();
+    let (fields, ty) = with_block_maps(tf::Nesting::List);
     let stored_for = |inputs| {
         let empty = r#"{"by_key": {}, "item": [{"by_key": {}}, {"by_key": {}}]}"#;
         let object = tf::StoredObject::new(0, tf::Value::from_json(empty, &ty).unwrap());
         let mut outputs = to_pulumi_map(&fields, &object.state, Numbers::Rounded);
         omit_absent_blocks(&fields, &properties(inputs), &mut outputs);
-        store(&fields, &object, &mut outputs);
+        store(&fields, &object, &Map::new(), &mut outputs);
         load(&fields, &outputs).unwrap().state.to_json().unwrap()
     };
     assert_eq!(
@@ -112,7 +112,7 @@ fn the_keys_of_a_secret_map_are_not_in_the_clear() {
     let (fields, _) = bucket();
     let object = tf::StoredObject::new(0, state(r#"{"owner": {"hunter2": {}}}"#));
     let mut outputs = properties(r#"{"owner": {"$": {"hunter2": {}}}}"#);
-    store(&fields, &object, &mut outputs);
+    store(&fields, &object, &Map::new(), &mut outputs);
     assert!(!format!("{outputs:?}").contains("hunter2"));
     assert_eq!(loaded(&outputs), object.state.to_json().unwrap());
 }
@@ -146,5 +146,23 @@ fn damaged_or_newer_state_is_refused_with_the_cause() {
     ] {
         let problem = load(&bucket().0, &properties(outputs)).unwrap_err();
         assert!(problem.contains(cause), "{problem}");
+    }
+}
+
+#[test]
+fn a_list_of_blocks_that_the_program_leaves_out_is_null_only_to_the_go_plugin() {
+    let (fields, _) = bucket();
+    let object = tf::StoredObject::new(0, state(r#"{"cors_rule": []}"#));
+    for (inputs, node) in [
+        ("{}", r#"{"replace": {"raw": null}}"#),
+        (r#"{"corsRules": []}"#, r#"{"arr": {}}"#),
+    ] {
+        let mut outputs = properties(r#"{"corsRules": []}"#);
+        store(&fields, &object, &properties(inputs), &mut outputs);
+        let delta = format!(
+            r#"{{"obj": {{"renamed": {{"corsRules": "cors_rule"}}, "ps": {{"corsRules": {node}}}}}}}"#
+        );
+        assert_eq!(outputs[DELTA_KEY], properties(&delta).into());
+        assert_eq!(loaded(&outputs), object.state.to_json().unwrap());
     }
 }

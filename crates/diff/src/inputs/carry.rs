@@ -1,5 +1,7 @@
 //! Carrying secrecy from inputs to outputs.
 
+use std::collections::BTreeMap;
+
 use ferrospan_property::{Map, Value};
 
 use super::{Distinct, hide_if};
@@ -10,7 +12,8 @@ use crate::node::Node;
 /// Makes each output secret whose input is, element by element.
 ///
 /// Elements are matched by content, so a provider may reorder them and fill in defaults. Where a
-/// secret input has no certain counterpart, every output that it could have become is made secret.
+/// secret input has no certain counterpart, every output that it could have become is made secret:
+/// the same member, in each element that may be its own.
 /// A value that the provider copies to another property is not followed.
 ///
 /// ```
@@ -55,7 +58,7 @@ pub(super) fn carry(shape: &Shape, input: &Value, output: &mut Value) {
 
 fn carry_elements(shape: &Shape, inputs: &[Value], outputs: &mut [Value]) {
     let (targets, unclaimed) = targets(shape, inputs, outputs);
-    let mut strayed = false;
+    let mut strayed = SecretMembers::default();
     for (input, target) in inputs
         .iter()
         .zip(targets)
@@ -63,16 +66,65 @@ fn carry_elements(shape: &Shape, inputs: &[Value], outputs: &mut [Value]) {
     {
         match target {
             Some(target) => carry(shape.element(), input, &mut outputs[target]),
-            None => strayed = true,
+            None => strayed.add(shape.element(), input),
         }
     }
-    match (strayed, unclaimed.is_empty()) {
-        (false, _) => {}
-        (true, false) => unclaimed
-            .into_iter()
-            .for_each(|index| hide(&mut outputs[index])),
+    match unclaimed.is_empty() {
+        false => (unclaimed.into_iter()).for_each(|index| strayed.hide_in(&mut outputs[index])),
         // The provider merged it into an element that another input accounts for.
-        (true, true) => outputs.iter_mut().for_each(hide),
+        true => outputs.iter_mut().for_each(|it| strayed.hide_in(it)),
+    }
+}
+
+/// Where any of some values has a secret, whatever the indexes and map keys on the way.
+#[derive(Default)]
+pub(super) struct SecretMembers<'v> {
+    is_secret: bool,
+    members: BTreeMap<&'v str, Self>,
+    elements: Option<Box<Self>>,
+}
+
+impl<'v> SecretMembers<'v> {
+    pub(super) fn add(&mut self, shape: &Shape, value: &'v Value) {
+        if !value.contains_secret() {
+            return;
+        }
+        match value {
+            Value::Object(map) => {
+                for (key, member) in map.iter().filter(|(_, it)| it.contains_secret()) {
+                    let place = match shape.is_object() {
+                        true => self.members.entry(key).or_default(),
+                        false => self.elements.get_or_insert_default(),
+                    };
+                    place.add(shape.child(key).0, member);
+                }
+            }
+            Value::Array(elements) => {
+                let place = self.elements.get_or_insert_default();
+                elements
+                    .iter()
+                    .for_each(|it| place.add(shape.element(), it));
+            }
+            _ => self.is_secret = true,
+        }
+    }
+
+    pub(super) fn hide_in(&self, value: &mut Value) {
+        if !self.is_secret && self.members.is_empty() && self.elements.is_none() {
+            return;
+        }
+        match (&mut *value, &self.elements) {
+            (Value::Object(map), _) if !self.is_secret => {
+                for (key, member) in map {
+                    let place = self.members.get(key.as_str()).or(self.elements.as_deref());
+                    place.into_iter().for_each(|place| place.hide_in(member));
+                }
+            }
+            (Value::Array(elements), Some(place)) if !self.is_secret => {
+                elements.iter_mut().for_each(|it| place.hide_in(it));
+            }
+            _ => hide(value),
+        }
     }
 }
 

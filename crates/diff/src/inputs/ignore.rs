@@ -11,7 +11,7 @@ use ferrospan_property::{Map, Path, Segment, Value};
 
 use super::carry::carry;
 use super::partners::{Partner, Tails, below, ends_here, partners};
-use super::{as_input, given, hide_if};
+use super::{copy, given, hide_if};
 use crate::matching::Rule;
 use crate::node::Node;
 use crate::{Shape, note};
@@ -33,7 +33,9 @@ pub struct Ignored {
 ///   matches, wherever that is. A new element, or a new block, keeps what the program wrote.
 /// - An index in a list is a position. An index in a set is a position in the program.
 /// - An ignored key or member that the state lacks is removed.
-/// - Write-only inputs stay, computed-only members are not copied, and secrets stay secret.
+/// - As in Terraform, an ignored value comes with its computed members, so that the provider leaves
+///   those alone too, unless the path is `*`.
+/// - Write-only inputs stay, and secrets stay secret.
 pub fn ignore_changes(
     shape: &Shape,
     paths: &[Path],
@@ -47,7 +49,10 @@ pub fn ignore_changes(
         .filter(|tail| !tail.is_empty())
         .collect();
     let mut inputs = new_inputs.clone();
-    let mut restorer = Restorer::default();
+    let mut restorer = Restorer {
+        copies_computed: !tails.contains(&[Segment::Wildcard].as_slice()),
+        ..Restorer::default()
+    };
     restorer.keys(shape, &tails, Some(state), Some(old_inputs), &mut inputs);
     let warning = |(path, doubt): &(Path, Doubt)| doubt.describe(&note::name(path));
     Ignored {
@@ -95,6 +100,7 @@ struct Restorer {
     path: Path,
     /// Whether the place is inside a secret of the state that is not one in the inputs.
     in_secret: bool,
+    copies_computed: bool,
     doubts: BTreeSet<(Path, Doubt)>,
 }
 
@@ -182,7 +188,7 @@ impl Restorer {
         let Some(state) = state else {
             return Value::Null;
         };
-        let mut restored = as_input(shape, state);
+        let mut restored = copy(shape, state, self.copies_computed);
         keep_write_only(shape, input, &mut restored);
         if input.contains_secret() {
             carry(shape, input, &mut restored);

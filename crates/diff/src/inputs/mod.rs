@@ -22,17 +22,22 @@ fn given<'v>(map: Option<&'v Map>, key: &str) -> Option<&'v Value> {
 /// A value from the state as a program could have written it: without the members that only the
 /// provider sets, and with those that the shape calls secret wrapped.
 fn as_input(shape: &Shape, value: &Value) -> Value {
+    copy(shape, value, false)
+}
+
+fn copy(shape: &Shape, value: &Value, with_computed: bool) -> Value {
     let plain = match value.exposed() {
         Value::Array(items) => items
             .iter()
-            .map(|item| as_input(shape.element(), item))
+            .map(|item| copy(shape.element(), item, with_computed))
             .collect(),
         Value::Object(map) => Value::Object(
             map.iter()
                 .filter_map(|(key, value)| {
                     let (child, traits) = shape.child(key);
-                    let settable = !traits.computed_only && !traits.unstored;
-                    settable.then(|| (key.clone(), hide_if(traits.secret, as_input(child, value))))
+                    let is_wanted = (with_computed || !traits.computed_only) && !traits.unstored;
+                    let member = || hide_if(traits.secret, copy(child, value, with_computed));
+                    is_wanted.then(|| (key.clone(), member()))
                 })
                 .collect(),
         ),

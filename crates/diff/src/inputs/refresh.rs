@@ -7,6 +7,7 @@
 
 use ferrospan_property::{Map, Value};
 
+use super::carry::SecretMembers;
 use super::{Distinct, as_input, given, hide_if};
 use crate::Shape;
 use crate::matching::{Likeness, Pairs, Rule, align};
@@ -146,10 +147,10 @@ impl Elements<'_> {
         for index in 0..old.len().min(new.len()) {
             survivors.link(index, index);
         }
-        let secret = self.any_secret();
+        let secrets = self.secret_members();
         let element = |after| match survivors.subject_of(after) {
             Some(before) if self.inputs.len() == old.len() => self.survivor(before, before, after),
-            _ => self.newcomer(after, secret),
+            _ => self.newcomer(after, &secrets),
         };
         (0..new.len()).map(element).collect()
     }
@@ -189,10 +190,10 @@ impl Elements<'_> {
                 }
                 None => Some(self.inputs[input].clone()),
             });
-        let secret = self.any_secret();
+        let secrets = self.secret_members();
         let newcomers = returned
             .free_subjects()
-            .map(|index| self.newcomer(appeared[index].position, secret));
+            .map(|index| self.newcomer(appeared[index].position, &secrets));
         surviving.chain(newcomers).collect()
     }
 
@@ -203,8 +204,12 @@ impl Elements<'_> {
         )
     }
 
-    fn any_secret(&self) -> bool {
-        self.inputs.iter().any(Value::contains_secret)
+    fn secret_members(&self) -> SecretMembers<'_> {
+        let mut secrets = SecretMembers::default();
+        for input in self.inputs {
+            secrets.add(self.shape.element(), input);
+        }
+        secrets
     }
 
     fn survivor(&self, input: usize, before: usize, after: usize) -> Value {
@@ -217,10 +222,9 @@ impl Elements<'_> {
     }
 
     /// Among secrets, a new element may be one of them changed beyond recognition.
-    fn newcomer(&self, after: usize, among_secrets: bool) -> Value {
-        hide_if(
-            among_secrets,
-            as_input(self.shape.element(), &self.new[after]),
-        )
+    fn newcomer(&self, after: usize, secrets: &SecretMembers) -> Value {
+        let mut input = as_input(self.shape.element(), &self.new[after]);
+        secrets.hide_in(&mut input);
+        input
     }
 }

@@ -114,7 +114,10 @@ struct Lists<'n> {
 
 impl Lists<'_> {
     fn equal(&self, (old, new): Kept) -> bool {
-        self.old_keys[old] == self.new_keys[new] && self.rule.covers(&self.new[new], &self.old[old])
+        self.old_keys[old] == self.new_keys[new]
+            && self
+                .rule
+                .covers_list_element(&self.new[new], &self.old[old])
     }
 
     fn common(&self, mut window: Window, budget: &mut Budget) -> Vec<Kept> {

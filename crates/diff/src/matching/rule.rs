@@ -1,7 +1,7 @@
 //! When a pattern covers a subject.
 
 use super::Pairs;
-use crate::node::{Form, Node, join, present, same};
+use crate::node::{Form, Node, join, present};
 
 /// The differences that are overlooked. [Open](Node::is_open) members always are.
 #[derive(Clone, Copy)]
@@ -55,7 +55,10 @@ impl Rule {
             (Form::Map(_), Form::Map(_)) => join(pattern, subject).all(|(_, pattern, subject)| {
                 match (present(pattern), present(subject)) {
                     (Some(pattern), Some(subject)) => self.covers(pattern, subject),
-                    (pattern, subject) => same(pattern, subject),
+                    // A blank that stands in for an unknown is an entry that the plan does add.
+                    (only, other) => {
+                        (only.or(other)).is_none_or(|only| !only.assumed && self.overlooks(only))
+                    }
                 }
             }),
             (Form::List(patterns), Form::List(subjects)) => {
@@ -63,11 +66,16 @@ impl Rule {
                     && patterns
                         .iter()
                         .zip(subjects)
-                        .all(|(a, b)| self.covers(a, b) || self.overlooks(a) && self.overlooks(b))
+                        .all(|(a, b)| self.covers_list_element(a, b))
             }
             (Form::Set(patterns, _), Form::Set(subjects, _)) => self.covers_set(patterns, subjects),
             _ => false,
         }
+    }
+
+    /// A blank holds its index in a list, so it matches only another blank.
+    pub(super) fn covers_list_element(self, pattern: &Node, subject: &Node) -> bool {
+        self.covers(pattern, subject) || self.overlooks(pattern) && self.overlooks(subject)
     }
 
     fn covers_member(self, pattern: Option<&Node>, subject: Option<&Node>) -> bool {
@@ -95,7 +103,7 @@ impl Rule {
         }
     }
 
-    /// The legacy SDK may turn an empty string into null in a list, and drop it from a set.
+    /// The legacy SDK may turn an empty string into null in a list, and drop it from a set or a map.
     fn overlooks(self, element: &Node) -> bool {
         (self.input || self.zero_is_null) && element.is_blank()
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Pairs;
+use super::{Pairs, Rule};
 use crate::node::{Form, Node, hash};
 
 /// A scalar that more subjects than this hold, such as `protocol: "tcp"` in a large set, tells them
@@ -41,14 +41,16 @@ impl Pairs<'_> {
         }
     }
 
-    /// Gives a free pattern the subject most like it, if that went to a vaguer pattern. This
-    /// happens when the provider has normalised a value, so that its own input does not cover it.
+    /// Gives a free pattern the subject most like it, if that went to a pattern that is vaguer or
+    /// covers a free subject too. This happens when the provider has rewritten a value, so that its
+    /// own input does not cover it.
     /// Returns whether any pattern lost its subject.
     pub(super) fn reclaim_similar(&mut self) -> bool {
-        if self.is_complete() {
+        if self.free_patterns().next().is_none() {
             return false;
         }
         let mut reclaimed = false;
+        let spare = Vec::from_iter(self.free_subjects().take(COMMON));
         let mut served = vec![false; self.patterns.len()];
         let mut offers = self.offers(0..self.subjects.len(), Likeness::Any);
         offers.sort_by_key(|offer| (offer.shared, self.pattern_of(offer.subject).is_some()));
@@ -61,7 +63,12 @@ impl Pairs<'_> {
         {
             let holder = self.pattern_of(subject);
             let is_vaguer = |holder: usize| features(&self.patterns[holder]).len() < shared;
-            if !served[pattern] && holder.is_none_or(is_vaguer) {
+            let can_move = |holder: usize| {
+                let fits =
+                    |&it: &usize| Rule::INPUT.covers(&self.patterns[holder], &self.subjects[it]);
+                spare.iter().any(fits)
+            };
+            if !served[pattern] && holder.is_none_or(|it| is_vaguer(it) || can_move(it)) {
                 served[pattern] = true;
                 if holder.is_some() {
                     self.unlink_subject(subject);

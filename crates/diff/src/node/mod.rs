@@ -13,7 +13,7 @@ mod text;
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 
-use ferrospan_property::Value;
+use ferrospan_property::{Segment, Value};
 use foldhash::quality::FixedState;
 
 pub(crate) use set::Repeats;
@@ -46,8 +46,8 @@ pub(crate) enum Form<'a> {
 #[derive(Clone)]
 pub(crate) struct Node<'a> {
     pub form: Form<'a>,
-    /// Equal for nodes that are the [`same`](Self::same), for maps that differ only in nulls, and
-    /// for arrays that differ only in [blank](Self::is_blank) elements.
+    /// Equal for nodes that are the [`same`](Self::same), and for maps and arrays that differ only
+    /// in [blank](Self::is_blank) values.
     pub hash: u64,
     /// The number of known scalars within.
     pub weight: u32,
@@ -55,10 +55,12 @@ pub(crate) struct Node<'a> {
     pub position: usize,
     pub in_set: bool,
     pub secret: bool,
+    /// The provider chooses this member if the program does not.
+    pub computed: bool,
     pub computed_only: bool,
     /// This member of an input is a blank that leaves the value to the provider.
     pub defers: bool,
-    /// The plan left this unknown, and it was filled in from the inputs.
+    /// The plan left this unknown or out, and it was filled in from the inputs.
     pub assumed: bool,
     /// Something within is unknown.
     pub unknown: bool,
@@ -99,6 +101,7 @@ impl<'a> Node<'a> {
             position: 0,
             in_set: false,
             secret: false,
+            computed: false,
             computed_only: false,
             defers: false,
             assumed: false,
@@ -113,6 +116,7 @@ impl<'a> Node<'a> {
         Self {
             position: self.position,
             secret: self.secret,
+            computed: self.computed,
             computed_only: self.computed_only,
             ..Self::new(form)
         }
@@ -208,6 +212,22 @@ impl<'a> Node<'a> {
         Some(&fields[found].1)
     }
 
+    /// The member, entry or element at one step of a path.
+    pub(crate) fn child(&self, step: &Segment) -> Option<&Self> {
+        match step {
+            Segment::Key(key) => self.field(key),
+            Segment::Index(index) => self.elements().get(*index),
+            Segment::Wildcard => None,
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        match &self.form {
+            Form::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
     pub(crate) fn elements(&self) -> &[Self] {
         self.form.elements()
     }
@@ -255,7 +275,7 @@ impl<'a> Form<'a> {
             Self::Opaque(value) => hash((7, scalar::opaque_identity(value))),
             Self::Object(fields) | Self::Map(fields) => fields
                 .iter()
-                .filter(|(_, child)| !child.is_null())
+                .filter(|(_, child)| !child.is_blank())
                 .fold(8, |sum, (key, child)| hash((sum, key, child.hash))),
             Self::Set(elements, _) => set::hash(elements),
             Self::List(elements) => elements

@@ -68,7 +68,7 @@ fn keyed<'a>(shape: &'a Shape, map: &'a Map) -> Form<'a> {
         }
         let mut child = Node::read(child_shape, value);
         child.secret |= traits.secret;
-        child.computed_only = traits.computed_only;
+        (child.computed, child.computed_only) = (traits.computed, traits.computed_only);
         if !(shape.is_object() && child.is_null()) {
             fields.push((key, child));
         }

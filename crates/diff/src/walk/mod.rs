@@ -6,18 +6,19 @@
 //! read. It descends while both sides are containers of one kind, and records a [`Finding`] where
 //! it stops.
 
+mod follow;
 mod set;
 mod site;
 
 use std::cell::LazyCell;
 
-use ferrospan_property::{Map, Path, Segment};
+use ferrospan_property::{Path, Secrets, Segment};
 
 pub(crate) use site::{Role, Site, Slot, View};
 
+use self::follow::Sources;
 use crate::matching::{Rule, align};
 use crate::node::{Form, Node, join, present, same};
-use crate::secrets::Secrets;
 use crate::{Entry, Kind};
 
 /// How a finding reaches the user, from the most direct way to the least.
@@ -27,6 +28,8 @@ pub(crate) enum Status {
     Shown,
     /// In the note alone, since an entry would mislead.
     Noted,
+    /// Not at all: it is a copy of another change.
+    Follows,
     /// Not at all: null has turned into a zero value, or back.
     Flip,
     /// Not at all: the provider will choose again a value that the program has not touched.
@@ -38,37 +41,20 @@ pub(crate) struct Finding<'n> {
     pub site: Site<'n>,
     pub kind: Kind,
     pub status: Status,
-    /// If it lies in a set element that the program moved, the length of the set's path.
-    moved_in: Option<usize>,
 }
 
 impl Finding<'_> {
-    /// Its entry. Inside a set element that moved, the engine would compare the inputs of two
-    /// different elements. Where that prints a change, the entry names the whole set instead.
-    pub(crate) fn entry(&self, old_inputs: &Map, new_inputs: &Map) -> (Path, Entry) {
-        let misleads = |&set: &usize| {
-            // The engine prints all of a value that it finds on one side only.
-            let is_one_sided = |depth| {
-                let above = self.prefix(depth);
-                let holds = |inputs| above.get(inputs).is_some_and(|value| !value.is_null());
-                holds(old_inputs) != holds(new_inputs)
-            };
-            (set + 1..=self.path.segments().len()).any(is_one_sided)
-                || self.path.get(old_inputs) != self.path.get(new_inputs)
-        };
-        let Some(depth) = self.moved_in.filter(misleads) else {
-            let (kind, input_diff) = (self.kind, self.site.input_diff());
-            return (self.path.clone(), Entry { kind, input_diff });
-        };
-        let kind = match self.kind.is_replace() {
-            true => Kind::Update.replacing(),
-            false => Kind::Update,
-        };
-        (self.prefix(depth), Entry::in_inputs(kind))
+    pub(crate) fn entry(&self) -> Entry {
+        let (kind, input_diff) = (self.kind, self.site.input_diff());
+        Entry { kind, input_diff }
     }
 
-    fn prefix(&self, depth: usize) -> Path {
-        self.path.segments()[..depth].iter().cloned().collect()
+    /// Lets the user learn of it, even if it is noise.
+    pub(crate) fn reveal(&mut self) {
+        self.status = match self.site.would_mislead() {
+            true => Status::Noted,
+            false => Status::Shown,
+        };
     }
 
     /// Orders findings from the most telling to the least. Among noise, a path that the engine can
@@ -78,18 +64,9 @@ impl Finding<'_> {
         let depth = self.path.segments().len();
         (noise, noise && misplaced, self.status, depth, &self.path)
     }
-
-    /// Whether the user needs the note to learn the values.
-    pub(crate) fn needs_note(&self) -> bool {
-        match self.status {
-            Status::Shown => !self.site.prints_the_truth(),
-            Status::Noted => true,
-            Status::Flip | Status::Pending => false,
-        }
-    }
 }
 
-pub(crate) type LazySecrets<'s, 'n> = LazyCell<Secrets<'n>, &'s dyn Fn() -> Secrets<'n>>;
+pub(crate) type LazySecrets<'s> = LazyCell<Secrets, &'s dyn Fn() -> Secrets>;
 
 #[derive(Clone, Copy)]
 enum Step<'n> {
@@ -99,12 +76,16 @@ enum Step<'n> {
 
 pub(crate) struct Walk<'w, 's, 'n> {
     legacy_type_system: bool,
-    refreshing: bool,
+    is_drift: bool,
     /// The walk is inside a list element whose index has changed.
     shifted: bool,
-    /// As in [`Finding`], for the outermost such element.
-    moved_in: Option<usize>,
-    secrets: &'w LazySecrets<'s, 'n>,
+    /// The walk is inside a value whose inputs are the same as before.
+    untouched: bool,
+    /// The walk is inside a value that the plan leaves unknown, for which the inputs stand in.
+    assumed: bool,
+    /// What the member that the walk is in may follow.
+    sources: Option<Sources<'n>>,
+    secrets: &'w LazySecrets<'s>,
     steps: Vec<Step<'n>>,
     findings: Vec<Finding<'n>>,
 }
@@ -112,14 +93,16 @@ pub(crate) struct Walk<'w, 's, 'n> {
 impl<'w, 's, 'n> Walk<'w, 's, 'n> {
     pub(crate) fn new(
         legacy_type_system: bool,
-        refreshing: bool,
-        secrets: &'w LazySecrets<'s, 'n>,
+        is_drift: bool,
+        secrets: &'w LazySecrets<'s>,
     ) -> Self {
         Self {
             legacy_type_system,
-            refreshing,
+            is_drift,
             shifted: false,
-            moved_in: None,
+            untouched: is_drift,
+            assumed: false,
+            sources: None,
             secrets,
             steps: Vec::new(),
             findings: Vec::new(),
@@ -138,11 +121,16 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
         if unchanged(site.prior, site.planned) {
             return;
         }
-        site.narrow_view(self.refreshing);
+        if !self.is_drift {
+            site.narrow_view();
+        }
         self.steps.push(step);
         match (site.prior, site.planned) {
             // Providers plan a list by position, so what they computed stays behind when an element moves.
             _ if self.shifted && site.is_computed_only() => self.record(site, Status::Pending),
+            (Some(prior), _) if matches!(prior.form, Form::List(_)) && self.follows(&site) => {
+                self.record(site, Status::Follows)
+            }
             (Some(prior), Some(planned)) if prior.nests_like(planned) => {
                 self.descend(site, prior, planned)
             }
@@ -154,16 +142,21 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
     fn descend(&mut self, site: Site<'n>, prior: &'n Node<'n>, planned: &'n Node<'n>) {
         let start = self.findings.len();
         let mut nameable = true;
+        let outer = (self.untouched, self.assumed);
+        self.assumed |= planned.assumed;
+        self.untouched |= site.new_input.is_some() && same(site.old_input, site.new_input);
         match planned.form {
             Form::List(_) => self.list(&site, prior.elements(), planned.elements()),
             Form::Set(..) => self.set(&site, prior.elements(), planned.elements()),
             _ => nameable = self.keyed(&site, prior, planned),
         }
+        (self.untouched, self.assumed) = outer;
         let inside = self.findings[start..]
             .iter()
             .map(|finding| finding.status)
             .min();
-        let as_one = !nameable || site.is_secret() || site.falls_to_default() || site.is_reshaped();
+        let prints_whole = site.falls_to_default() || site.is_reshaped();
+        let as_one = !nameable || site.is_secret() || prints_whole && !self.is_drift;
         if as_one || inside.is_none() {
             self.findings.truncate(start);
             self.record(site, inside.unwrap_or(Status::Pending));
@@ -182,26 +175,40 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
             if unchanged(prior, planned) {
                 continue;
             }
-            nameable &= Segment::from(key).is_printable()
-                && (role == Role::Member || !self.secrets.include(key));
             let field = |parent: Slot<'n>| parent?.field(key);
             let (old_input, old_output, new_input) = (
                 field(site.old_input),
                 field(site.old_output),
                 field(site.new_input),
             );
-            self.visit(
-                Step::Key(key),
-                Site {
-                    prior,
-                    planned,
-                    old_input,
-                    old_output,
-                    new_input,
-                    view: site.view,
-                    role,
-                },
-            );
+            let member = Site {
+                prior,
+                planned,
+                old_input,
+                old_output,
+                new_input,
+                view: site.view,
+                role,
+            };
+            let is_given = [old_input, new_input].iter().any(Option::is_some);
+            let is_nameable = Segment::from(key).is_printable()
+                && (role == Role::Member || is_given || !self.secrets.is_in(key));
+            let start = self.findings.len();
+            let is_outermost = self.sources.is_none();
+            if is_outermost {
+                self.sources = Sources::of(&member, site, self.steps.len() + 1);
+            }
+            self.visit(Step::Key(key), member);
+            self.sources.take_if(|_| is_outermost);
+            if !is_nameable {
+                match self.findings[start..]
+                    .iter()
+                    .all(|it| it.status == Status::Follows)
+                {
+                    true => self.findings.truncate(start),
+                    false => nameable = false,
+                }
+            }
         }
         nameable
     }
@@ -239,33 +246,55 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
         }
     }
 
-    fn status(&self, site: &Site) -> Status {
+    fn follows(&self, site: &Site<'n>) -> bool {
+        let sources = self.sources.as_ref();
+        sources.is_some_and(|sources| sources.account_for(site, &self.steps))
+    }
+
+    fn status(&self, site: &Site<'n>) -> Status {
         let (prior, planned) = (present(site.prior), present(site.planned));
-        let untouched = same(present(site.old_input), present(site.new_input));
+        let untouched = self.untouched || same(present(site.old_input), present(site.new_input));
         let zero = |node: Slot| node.is_none_or(Node::is_zero);
-        let legacy_flip = self.legacy_type_system && untouched && zero(prior) && zero(planned);
+        let unasked =
+            untouched || site.view == View::Neither || prior.is_none() && site.new_input.is_none();
+        let legacy_flip = self.legacy_type_system && unasked && zero(prior) && zero(planned);
         match (site.role, planned) {
             (Role::MapValue, None) if prior.is_none() => Status::Flip,
             (Role::Member, _) if legacy_flip => Status::Flip,
+            (Role::MapValue, Some(planned)) if planned.assumed && prior.is_none() => Status::Shown,
+            (Role::MapValue, _)
+                if legacy_flip && untouched && prior.or(planned).is_some_and(Node::is_blank) =>
+            {
+                Status::Flip
+            }
             (Role::Element, _) if legacy_flip && site.kind() == Kind::Update => Status::Flip,
             (_, Some(planned)) if planned.is_pending() && !site.falls_to_default() => {
                 Status::Pending
             }
             (_, Some(planned)) if !planned.unknown && same(prior, Some(planned)) => Status::Pending,
+            (_, Some(planned))
+                if self.assumed && untouched && !planned.unknown && prior.is_some() =>
+            {
+                Status::Pending
+            }
+            _ if self.follows(site) => Status::Follows,
             _ => Status::Shown,
         }
     }
 
     fn record(&mut self, mut site: Site<'n>, mut status: Status) {
+        if self.is_drift && site.view == View::Either {
+            site = site.in_states();
+        }
         let edited = !same(site.old_input, site.new_input);
         let outputs_mislead = match edited {
             true => site.prints_no_change(),
-            false => site.prints_a_false_removal() && !self.refreshing,
+            false => site.prints_a_false_removal(),
         };
         if site.view == View::Either && outputs_mislead {
             site.view = View::Inputs;
         }
-        if site.view == View::Neither || site.prints_no_change() {
+        if site.would_mislead() {
             status = status.max(Status::Noted);
         }
         let segment = |step: &Step| match *step {
@@ -278,7 +307,6 @@ impl<'w, 's, 'n> Walk<'w, 's, 'n> {
             site,
             kind: site.kind(),
             status,
-            moved_in: self.moved_in,
         });
     }
 }

@@ -12,19 +12,34 @@ use std::collections::BTreeMap;
 
 use super::{Site, Slot, Status, Step, View, Walk};
 use crate::matching::{Index, Pairs, Rule};
-use crate::node::{Form, Node};
+use crate::node::{Form, Node, present};
 
 /// The edited elements by index.
 type Edits<'n> = BTreeMap<usize, Site<'n>>;
 
 impl<'n> Walk<'_, '_, 'n> {
     pub(super) fn set(&mut self, site: &Site<'n>, prior: &'n [Node<'n>], planned: &'n [Node<'n>]) {
+        // Drift that the inputs cannot show is looked up in the states, on both sides.
+        let may_use_states = self.is_drift && site.view == View::Either;
+        let inputs = [site.old_input, site.new_input].map(present);
+        if may_use_states && inputs.iter().any(Option::is_none) {
+            return self.set(&site.in_states(), prior, planned);
+        }
         let old_inputs = elements(site.old_input.filter(|_| site.view != View::Outputs));
         let mut old = Pairs::of_inputs(old_inputs, prior);
         let mut new = Pairs::of_inputs(elements(site.new_input), planned);
         let origins = origins(old.patterns, new.patterns);
-        let kept = kept(Rule::kept(self.legacy_type_system), &old, &new, &origins);
+        let mut kept = kept(Rule::kept(self.legacy_type_system), &old, &new, &origins);
+        if self.legacy_type_system {
+            kept.link_in_order(
+                |after| planned[after].is_blank(),
+                |before| prior[before].is_blank(),
+            );
+        }
         pair_edited_inputs(&mut old, &mut new, &kept, &origins);
+        if may_use_states && !inputs_show_every_edit(&old, &new, &kept) {
+            return self.set(&site.in_states(), prior, planned);
+        }
 
         let view = if site.view == View::Either {
             View::Inputs
@@ -58,7 +73,7 @@ impl<'n> Walk<'_, '_, 'n> {
             let at = index_of(new_input);
             let never_stored = match new.pattern_of(index) {
                 Some(input) => origins[input].is_some() && planned.is_blank(),
-                None => is_empty_block(planned),
+                None => planned.is_blank() || is_empty_block(planned),
             };
             if never_stored && self.legacy_type_system {
                 self.steps.push(Step::Index(at));
@@ -102,11 +117,7 @@ impl<'n> Walk<'_, '_, 'n> {
                 new_input,
                 ..Site::element(view)
             };
-            let moved = old_input.is_some_and(|input| input.position != at);
-            let outer = self.moved_in;
-            self.moved_in = outer.or(moved.then_some(self.steps.len()));
             self.visit(Step::Index(at), stays);
-            self.moved_in = outer;
         }
         for (index, edit) in edits {
             self.visit(Step::Index(index), edit);
@@ -182,6 +193,14 @@ fn pair_edited_inputs(old: &mut Pairs, new: &mut Pairs, kept: &Pairs, origins: &
         |input| origins[input].is_none(),
         |after| kept.subject_of(after).is_none(),
     );
+    new.link_last();
+}
+
+/// Whether each element that came or went has an input.
+fn inputs_show_every_edit(old: &Pairs, new: &Pairs, kept: &Pairs) -> bool {
+    let (mut went, mut came) = (kept.free_subjects(), kept.free_patterns());
+    went.all(|before| old.pattern_of(before).is_some())
+        && came.all(|after| new.pattern_of(after).is_some())
 }
 
 /// The deleted elements, each with the old input or old output that shows it.

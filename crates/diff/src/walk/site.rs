@@ -13,6 +13,8 @@ pub(crate) enum View {
     Either,
     Inputs,
     Outputs,
+    /// In the outputs after a refresh, against those before it. Both stand in place of the inputs.
+    States,
     /// Nowhere that would show the truth, as inside an element whose index has changed.
     Neither,
 }
@@ -50,7 +52,34 @@ impl<'n> Site<'n> {
         }
     }
 
+    /// Two values that the engine holds as they are.
+    pub(crate) fn plain(old: &'n Node<'n>, new: &'n Node<'n>) -> Self {
+        Self {
+            prior: Some(old),
+            planned: Some(new),
+            old_input: Some(old),
+            old_output: Some(old),
+            new_input: Some(new),
+            view: View::Either,
+            role: Role::Member,
+        }
+    }
+
+    /// This place as the engine sees it at the end of a refresh, if an entry is not in the inputs.
+    pub(super) fn in_states(self) -> Self {
+        Self {
+            old_input: self.old_output,
+            new_input: self.planned,
+            view: View::States,
+            ..self
+        }
+    }
+
     pub(super) fn is_secret(&self) -> bool {
+        self.versions().any(|node| node.secret)
+    }
+
+    pub(crate) fn versions(&self) -> impl Iterator<Item = &'n Node<'n>> {
         let versions = [
             self.prior,
             self.planned,
@@ -58,7 +87,7 @@ impl<'n> Site<'n> {
             self.old_output,
             self.new_input,
         ];
-        versions.into_iter().flatten().any(|node| node.secret)
+        versions.into_iter().flatten()
     }
 
     pub(super) fn is_computed_only(&self) -> bool {
@@ -73,7 +102,7 @@ impl<'n> Site<'n> {
 
     /// The old value that the engine prints for an entry here.
     fn shown_old(&self) -> Slot<'n> {
-        present(if self.input_diff() {
+        present(if self.input_diff() || self.view == View::States {
             self.old_input
         } else {
             self.old_output
@@ -95,7 +124,7 @@ impl<'n> Site<'n> {
         }
     }
 
-    fn plans_a_value(&self) -> bool {
+    pub(crate) fn plans_a_value(&self) -> bool {
         self.planned.is_some_and(|planned| !planned.is_zero())
     }
 
@@ -104,38 +133,40 @@ impl<'n> Site<'n> {
         present(self.new_input).is_none() && self.plans_a_value()
     }
 
+    /// The legacy SDK can plan a blank element for a set that the program has emptied.
+    fn is_emptied_set(&self) -> bool {
+        let Some(Form::Set(elements, _)) = self.planned.map(|planned| &planned.form) else {
+            return false;
+        };
+        present(self.new_input).is_some() && elements.iter().all(Node::is_blank)
+    }
+
     /// Whether the program has stopped giving a value here, and the provider's own takes over.
     pub(super) fn falls_to_default(&self) -> bool {
         let gives = |input| present(input).is_some_and(|input| !input.defers);
-        gives(self.old_input)
+        self.role != Role::Element
+            && gives(self.old_input)
             && !gives(self.new_input)
+            && !self.is_emptied_set()
             && present(self.prior).is_some()
             && self.plans_a_value()
-    }
-
-    /// Whether the plan gives a plain value to a member that the program could have set. In a block
-    /// that the program has just taken over, leaving that unset is what removes the old value.
-    fn takes_default(&self) -> bool {
-        let is_plain = |planned: &Node| !planned.is_container() && !planned.unsettled;
-        self.planned.is_some_and(is_plain) && !self.is_computed_only()
     }
 
     /// Narrows the view, so that the engine misreads no path through here.
     ///
     /// It prints a whole subtree as added or removed when it finds the root on one side only. So
     /// the old outputs are no use under a value that only the provider gives, nor the old inputs
-    /// under one that the program gives for the first time. A refresh compares outputs with
-    /// outputs, and has no such trouble.
-    pub(super) fn narrow_view(&mut self, refreshing: bool) {
+    /// under one that the program gives for the first time.
+    pub(super) fn narrow_view(&mut self) {
         let (input, output) = (
             present(self.old_input).is_some(),
             present(self.old_output).is_some(),
         );
-        let false_removal = self.provider_fills() && output && !input && !refreshing;
+        let false_removal = self.provider_fills() && output && !input;
         let output_lost = input && !output && self.prior.is_some_and(|prior| !prior.is_zero());
         self.view = match self.view {
             View::Either if false_removal || output_lost => View::Inputs,
-            View::Outputs if false_removal && !self.takes_default() => View::Neither,
+            View::Outputs if false_removal => View::Neither,
             View::Either if output && !input && present(self.new_input).is_some() => View::Outputs,
             view => view,
         };
@@ -146,6 +177,11 @@ impl<'n> Site<'n> {
         let differs =
             |shown: Slot, value: Slot| shown.zip(value).is_some_and(|(a, b)| !a.nests_like(b));
         differs(self.shown_old(), self.prior) || differs(present(self.new_input), self.planned)
+    }
+
+    /// Whether an entry here would print against another element, or as `"x" => "x"`.
+    pub(super) fn would_mislead(&self) -> bool {
+        self.view == View::Neither || self.prints_no_change()
     }
 
     /// Whether an update here would print as `"x" => "x"`.
@@ -166,8 +202,8 @@ impl<'n> Site<'n> {
             && self.plans_a_value()
     }
 
-    /// Whether what the engine prints for an entry here is what the plan does.
-    pub(super) fn prints_the_truth(&self) -> bool {
+    /// Whether what the engine prints for the old value here differs from the plan's, and for the new.
+    pub(crate) fn misprinted(&self) -> [bool; 2] {
         let shows = |shown: Slot, value: Slot| match (shown, value) {
             (Some(shown), Some(value)) => Rule::SHOWN.covers(shown, value),
             (_, value) => value.is_none_or(Node::is_zero),
@@ -175,10 +211,13 @@ impl<'n> Site<'n> {
         let (old, new) = (self.shown_old(), present(self.new_input));
         let (old_shown, new_shown) = (shows(old, self.prior), shows(new, self.planned));
         match self.kind() {
-            Kind::Add => self.new_input.is_some() && new_shown,
-            Kind::Delete => old.is_some() && old_shown,
+            Kind::Add => [false, self.new_input.is_none() || !new_shown],
+            Kind::Delete => [old.is_none() || !old_shown, false],
             // An unset value that prints as removed reads right only if the program removed it.
-            _ => old_shown && new_shown && (new.is_some() || present(self.old_input).is_some()),
+            _ => [
+                !old_shown,
+                !new_shown || new.or(present(self.old_input)).is_none(),
+            ],
         }
     }
 }

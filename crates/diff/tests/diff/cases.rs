@@ -127,7 +127,7 @@ fn a_default_tag_changes() {
     plan(&scalars(), "{}", "{}")
         .prior("{'tagsAll': {'env': 'p'}}")
         .planned("{'tagsAll': {'env': 'q'}}")
-        .gives(&["tagsAll.env UPDATE (in)"], &["tagsAll.env: 'p' => 'q'"]);
+        .gives(&["tagsAll UPDATE (in)"], &["tagsAll.env: 'p' => 'q'"]);
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn an_unseen_change_is_put_down_to_the_inputs_that_differ() {
     check(&update("{}", "{'tags': {}}"), &["tags ADD (in)"], &[]);
     check(
         &update("{'key': 'x'}", "{'key': {'$': 'x'}}"),
-        &["key UPDATE (in)"],
+        &["key ADD (in)"],
         &[],
     );
 

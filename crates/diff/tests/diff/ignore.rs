@@ -49,7 +49,8 @@ fn a_member_takes_the_states_value_or_goes() {
         "{'cfg': {'n': '?', 'mode': 'y', 'port': 1}}",
         "{'cfg': {'n': 'a', 'port': 1}}",
     );
-    quietly(&shape, &["cfg"], state, "{}", "{'cfg': {'n': 'a'}}");
+    quietly(&shape, &["cfg"], state, "{}", state);
+    quietly(&shape, &["*"], state, "{}", "{'cfg': {'n': 'a'}}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod cases;
 mod decisions;
 mod ignore;
 mod laws;
+mod notes;
 mod refresh;
 mod scale;
 mod secrecy;

@@ -1,6 +1,7 @@
 //! Secrets in paths, in the note and in outputs.
 
-use ferrospan_diff::{Shape, carry_secrets};
+use ferrospan_diff::{Member, Shape, carry_secrets};
+use ferrospan_property::{Secrets, Value};
 
 use crate::support::{check, list_of, map, number, plan, set_of, tags, text, with};
 
@@ -13,21 +14,60 @@ fn tagged() -> Shape {
 }
 
 #[test]
-fn one_secret_keeps_all_values_out_of_the_note() {
-    let default_tag = |inputs| {
+fn by_default_a_note_gives_only_new_values_that_are_in_the_clear_anyway() {
+    let mut settings = Secrets::default();
+    settings.allow(map("{'defaultTags': {'env': 'live'}}").values());
+    let shape = with("all", Member::new(Shape::Dynamic).computed());
+    let inputs = "{'name': 'mine', 'port': 80}";
+    let plan = plan(&shape, inputs, inputs)
+        .prior("{'all': {'a': 'mine', 'b': 'x', 'c': 1, 'd': true, 'e': 'mine', 'f': 'x'}}")
+        .planned(
+            "{'all': {'a': 'new', 'b': 'live', 'c': 80, 'd': false, 'f': '?', 'g': ['mine'], 'h': ['mine', 'y']}}",
+        );
+    let diff = plan.change().secrets(&settings).diff();
+    let note = diff.note().unwrap();
+    let lines = note.lines().filter_map(|line| line.strip_prefix("  all."));
+    assert_eq!(
+        lines.collect::<Vec<_>>(),
+        [
+            "a: changed",
+            r#"b: changed to "live""#,
+            "c: changed to 80",
+            "d: changed to false",
+            r#"g: added ["mine"]"#,
+        ]
+    );
+    // With no value to give, a line would only repeat these.
+    assert!(
+        diff.to_string()
+            .contains("all.e DELETE (in)\nall.g ADD (in)\nall.h ADD (in)")
+    );
+}
+
+#[test]
+fn revealed_values_hold_no_secret_and_no_copy() {
+    let default_tag = |inputs, new: &str| {
         plan(&tagged(), inputs, inputs)
             .prior("{'tagsAll': {'env': 'p'}}")
-            .planned("{'tagsAll': {'env': 'q'}}")
+            .planned(&format!("{{'tagsAll': {{'env': '{new}'}}}}"))
     };
-    let entries = ["tagsAll.env UPDATE (in)"];
-    default_tag("{'password': 'x'}").gives(&entries, &["tagsAll.env: changed"]);
-    default_tag("{'tags': {'a': {'$': 'x'}}}").gives(&entries, &["tagsAll.env: changed"]);
-    default_tag("{'password': ''}").gives(&entries, &["tagsAll.env: 'p' => 'q'"]);
-    check(
-        &default_tag("{}").change().hide_values(true).diff(),
-        &entries,
-        &["tagsAll.env: changed"],
-    );
+    let (entries, hidden) = (["tagsAll UPDATE (in)"], ["tagsAll.env: changed"]);
+    default_tag("{'password': 'x'}", "q").gives(&entries, &["tagsAll.env: 'p' => 'q'"]);
+    default_tag("{'password': 'p'}", "q").gives(&entries, &hidden);
+    default_tag("{'tags': {'a': {'$': 'p@ss'}}}", "?pw=p%40ss").gives(&entries, &hidden);
+
+    let plan = default_tag("{}", "q");
+    let revealed = || plan.change().reveal_values(true);
+    let settings = Secrets::of([&Value::secret("q")]);
+    check(&revealed().secrets(&settings).diff(), &entries, &hidden);
+    check(&revealed().hide_values(true).diff(), &entries, &hidden);
+}
+
+#[test]
+fn a_value_that_turns_secret_is_not_printed_as_it_was() {
+    let edit = |new| plan(&tagged(), "{'tags': {'a': 'x', 'b': 'y'}}", new);
+    edit("{'tags': {'$': {'a': 'x', 'b': 'z'}}}").gives(&["tags ADD"], &[]);
+    edit("{'tags': {'a': 'x', 'b': {'$': 'z'}}}").gives(&["tags.b UPDATE"], &[]);
 }
 
 #[test]
@@ -38,7 +78,7 @@ fn a_secret_key_stays_hidden_where_the_provider_copies_it() {
         "{'tags': {'$': {'merger': '1'}}}",
     )
     .prior("{'tags': {}, 'tagsAll': {}}")
-    .planned("{'tags': {'merger': '1'}, 'tagsAll': {'merger': '1'}}")
+    .planned("{'tags': {'merger': '1'}, 'tagsAll': {'merger': '2'}}")
     .gives(
         &["tags UPDATE", "tagsAll UPDATE (in)"],
         &["tagsAll: changed"],
@@ -64,6 +104,7 @@ fn the_note_is_short_and_inert() {
         .planned(&planned)
         .replacing(&["tagsAll"])
         .change()
+        .reveal_values(true)
         .diff();
     let note = diff.note().unwrap();
     assert_eq!(note.lines().count(), 20);
@@ -77,7 +118,7 @@ fn the_note_is_short_and_inert() {
 
 #[track_caller]
 fn carries(shape: &Shape, inputs: &str, expected: &str) {
-    let plain = |(key, value): (String, ferrospan_property::Value)| (key, value.strip_secrets());
+    let plain = |(key, value): (String, Value)| (key, value.strip_secrets());
     let mut outputs = map(expected).into_iter().map(plain).collect();
     carry_secrets(shape, &map(inputs), &mut outputs);
     assert_eq!(outputs, map(expected));

@@ -127,9 +127,10 @@ impl Plan {
             .legacy_type_system(self.legacy)
     }
 
+    /// Checks the entries, and the note with its values.
     #[track_caller]
     pub(crate) fn gives(&self, entries: &[&str], note: &[&str]) {
-        check(&self.change().diff(), entries, note);
+        check(&self.change().reveal_values(true).diff(), entries, note);
     }
 }
 

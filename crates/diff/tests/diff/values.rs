@@ -188,11 +188,6 @@ fn drift_in_an_unset_member_shows_its_values() {
         .prior("{'limit': 5}")
         .planned("{'limit': -1}");
     drifted.gives(&["limit UPDATE (in)"], &["limit: 5 => -1"]);
-    check(
-        &drifted.change().refreshing(true).diff(),
-        &["limit UPDATE"],
-        &["limit: 5 => -1"],
-    );
 }
 
 #[test]
@@ -273,8 +268,8 @@ fn noise_in_a_moved_element_is_never_shown_against_another_element() {
     };
     let note = ["rs[0].size: 2 => [unknown]"];
     // The old `rs[0].size` is the other element's, and would print as removed.
-    reordered("{'n': 'a', 'size': 1}").gives(&["rs UPDATE (in)"], &note);
-    reordered("{'n': 'a'}").gives(&["rs[0].size UPDATE (in)"], &note);
+    reordered("{'n': 'a', 'size': 1}").gives(&[], &note);
+    reordered("{'n': 'a'}").gives(&[], &note);
 }
 
 #[test]
@@ -350,18 +345,17 @@ fn a_cause_that_is_only_pending_is_named_and_an_appended_element_is_not() {
         .planned("{'rs': [{'n': 'a', 'arn': '?'}, {'n': 'b', 'arn': '?'}]}")
     };
     let arn = "rs[0].arn: 'r' => [unknown]";
-    appended().replacing(&["rs[0]"]).gives(
-        &["rs[0].arn UPDATE_REPLACE (in)", "rs[1] ADD"],
-        &["replacement is forced by rs[0].arn", arn],
-    );
+    appended()
+        .replacing(&["rs[0]"])
+        .gives(&["rs[1] ADD"], &["replacement is forced by rs[0].arn", arn]);
     appended().replacing(&["rs[0]", "rs[1]"]).gives(
-        &["rs[0].arn UPDATE_REPLACE (in)", "rs[1] ADD_REPLACE"],
-        &["replacement is forced by rs[0].arn, rs[1]", arn],
+        &["rs[1] ADD_REPLACE"],
+        &["replacement is forced by rs[1], rs[0].arn", arn],
     );
 }
 
 #[test]
-fn a_default_shows_in_a_block_that_the_program_takes_over() {
+fn a_default_is_no_removal_in_a_block_that_the_program_takes_over() {
     let block = Shape::object([("n", text()), ("mode", text())]);
     plan(
         &with("cfg", Member::new(block).computed()),
@@ -370,10 +364,7 @@ fn a_default_shows_in_a_block_that_the_program_takes_over() {
     )
     .prior("{'cfg': {'n': 'a', 'mode': 'auto'}}")
     .planned("{'cfg': {'n': 'b', 'mode': 'std'}}")
-    .gives(
-        &["cfg.mode UPDATE", "cfg.n UPDATE"],
-        &["cfg.mode: 'auto' => 'std'"],
-    );
+    .gives(&["cfg.n UPDATE"], &["cfg.mode: 'auto' => 'std'"]);
 }
 
 #[test]
@@ -399,7 +390,7 @@ fn one_pending_value_is_enough_to_name_a_cause() {
     .planned("{'rs': [{'n': 'a', 'arn': '?'}, {'n': 'b', 'arn': '?'}]}")
     .replacing(&["rs"])
     .gives(
-        &["rs[0].arn UPDATE_REPLACE (in)"],
+        &[],
         &[
             "replacement is forced by rs[0].arn",
             "rs[0].arn: 'p' => [unknown]",
@@ -422,7 +413,7 @@ fn a_cause_is_named_in_an_element_that_the_engine_can_find() {
         .legacy()
         .replacing(&["rs"])
         .gives(
-            &["rs[1].arn UPDATE_REPLACE (in)"],
+            &[],
             &[
                 "replacement is forced by rs[1].arn",
                 "rs[1].arn: 'q' => [unknown]",
@@ -501,6 +492,59 @@ fn a_blank_leaves_a_member_to_the_legacy_sdk() {
 }
 
 #[test]
+fn an_emptied_set_shows_its_element_though_the_legacy_sdk_plans_a_blank_one() {
+    let shape = list_of([("xs", Member::new(Shape::set(Shape::list(Shape::Number))))]);
+    plan(&shape, "{'rs': [{'xs': [[2]]}]}", "{'rs': [{'xs': []}]}")
+        .planned("{'rs': [{'xs': [[]]}]}")
+        .legacy()
+        .gives(&["rs[0].xs[0] DELETE (in)"], &[]);
+}
+
+#[test]
+fn a_blank_entry_that_the_legacy_sdk_plans_as_unknown_is_added() {
+    let shape = with("m", tags().computed());
+    plan(&shape, "{'m': {'a': ''}}", "{'m': {'a': '', 'b': 'x'}}")
+        .prior("{'m': {}}")
+        .planned("{'m': {'a': '?', 'b': 'x'}}")
+        .legacy()
+        .gives(&["m.a ADD", "m.b ADD"], &[]);
+}
+
+#[test]
+fn a_vaguer_input_makes_way_for_one_that_the_provider_rewrote() {
+    let shape = set_of([
+        ("a", text()),
+        ("b", text().computed()),
+        ("c", text().computed()),
+    ]);
+    for kept in ["p", "q", "r", "s"] {
+        let [vague, filled] = ["", ", 'c': 'x'"].map(|c| format!("{{'b': '{kept}'{c}}}"));
+        let rs = |first: &str, second: &str| format!("{{'rs': [{first}, {second}]}}");
+        plan(
+            &shape,
+            &rs("{'a': 'y'}", &vague),
+            &rs("{'a': 'y', 'b': 'z'}", &vague),
+        )
+        .prior(&rs("{'a': 'y', 'b': 'x'}", &filled))
+        .planned(&rs(&format!("{{'a': 'y', 'b': '{kept}'}}"), &filled))
+        .gives(
+            &["rs[0].b UPDATE (in)"],
+            &[&format!("rs[0].b: 'x' => '{kept}'")],
+        );
+    }
+}
+
+#[test]
+fn a_note_does_not_quote_what_stands_in_for_a_value_that_the_plan_lacks() {
+    let shape = with("xs", Shape::set(Shape::String));
+    plan(&shape, "{'xs': ['a']}", "{'xs': ['a', '?']}")
+        .prior("{}")
+        .planned("{}")
+        .legacy()
+        .gives(&["xs ADD"], &[]);
+}
+
+#[test]
 fn a_computed_member_that_the_program_blanks_is_a_change() {
     let shape = Shape::object([("n", text()), ("zone", text().computed())]);
     plan(&shape, "{'zone': 'z'}", "{'n': 'b', 'zone': ''}")
@@ -520,7 +564,7 @@ fn noise_in_a_moved_element_is_not_shown_below_a_block_that_only_it_has() {
     plan(&shape, &rs(plain, &given), &rs(&given, plain))
         .prior(&rs(plain, &with_block(", 'arn': 'x'")))
         .planned(&rs(plain, &with_block(", 'arn': '?'")))
-        .gives(&["rs UPDATE (in)"], &["rs[0].block.arn: 'x' => [unknown]"]);
+        .gives(&[], &["rs[0].block.arn: 'x' => [unknown]"]);
 }
 
 #[test]
@@ -553,7 +597,7 @@ fn an_empty_secret_block_that_the_provider_fills_never_prints_as_removed() {
     plan(&shape, "{'block': {}}", "{'block': {}}")
         .prior("{'block': {'arn': 'x'}}")
         .planned("{'block': {'arn': '?'}}")
-        .gives(&["block UPDATE (in)"], &[]);
+        .gives(&["block UPDATE (in)"], &["block: changed"]);
 }
 
 #[test]
@@ -572,4 +616,17 @@ fn a_blank_is_found_at_the_bottom_of_deeply_nested_sets() {
     };
     let added = format!("xs{}[1] ADD (in)", "[0]".repeat(DEPTH - 1));
     plan(&shape, &nested("'a'"), &nested("'a', ''")).gives(&[&added], &[]);
+}
+
+#[test]
+fn a_blank_list_element_that_shifts_and_is_planned_as_null_is_kept() {
+    let shape = with("xs", Shape::list(Shape::String));
+    plan(&shape, "{'xs': ['a', '']}", "{'xs': ['b', 'a', '']}")
+        .planned("{'xs': ['b', 'a', null]}")
+        .legacy()
+        .gives(&["xs[0] ADD"], &[]);
+    plan(&shape, "{'xs': ['b', 'a', '']}", "{'xs': ['a', '']}")
+        .prior("{'xs': ['b', 'a', null]}")
+        .legacy()
+        .gives(&["xs[0] DELETE"], &[]);
 }

@@ -1,6 +1,6 @@
 use serde_json::Value as Json;
 
-use super::{Node, Tree, decode, encode};
+use super::{Node, Tree, decode, encode, signature};
 use crate::{Error, Value};
 
 /// Up to here, a double holds every integer.
@@ -14,10 +14,36 @@ impl Value {
         decode(json, 0)
     }
 
+    /// Reads JSON as `pulumi stack export` writes it. A secret that is still encrypted is unknown.
+    pub fn from_exported(json: Json) -> Result<Self, Error> {
+        Self::from_json(respell_secrets(json)?)
+    }
+
     /// Writes the JSON that [`from_json`](Self::from_json) reads. **Secrets are in plaintext.**
     pub fn to_json(&self) -> Result<Json, Error> {
         encode(self, 0)
     }
+}
+
+/// An export has a secret's JSON as text, under `plaintext` or `ciphertext`.
+fn respell_secrets(json: Json) -> Result<Json, Error> {
+    let mut members = match json {
+        Json::Object(members) => members,
+        Json::Array(items) => return items.into_iter().map(respell_secrets).collect(),
+        plain => return Ok(plain),
+    };
+    if members.contains_key(signature::KEY) {
+        if members.contains_key("ciphertext") {
+            return Ok(signature::UNKNOWN.into());
+        }
+        if let Some(Json::String(text)) = members.remove("plaintext") {
+            let content = serde_json::from_str(&text);
+            let content = content.map_err(|_| Error::new("a secret's content is not JSON"))?;
+            members.insert("value".into(), content);
+        }
+    }
+    let respell = |(key, member)| Ok((key, respell_secrets(member)?));
+    members.into_iter().map(respell).collect()
 }
 
 impl TryFrom<Json> for Value {

@@ -6,8 +6,7 @@
 use std::collections::BTreeMap;
 
 use prost::Message;
-use prost::bytes::{Buf, Bytes};
-use prost::encoding::{self, DecodeContext};
+use prost::bytes::Bytes;
 use prost_types::value::Kind;
 use prost_types::{ListValue, NullValue, Struct};
 
@@ -33,37 +32,16 @@ pub fn from_bytes(bag: Bytes) -> Result<Map, Error> {
     into_bag(decode_object(parse::<ShallowStruct>(bag)?.fields, 1)?)
 }
 
-/// Encodes one value.
-pub fn to_value(value: &Value) -> Result<prost_types::Value, Error> {
-    encode(value, 0)
-}
-
-/// As [`from_bytes`], from the bytes of a `google.protobuf.Value`.
-pub fn value_from_bytes(value: Bytes) -> Result<Value, Error> {
-    decode(value, 0)
-}
-
-/// Decodes a message but for the fields numbered `tags`, whose bytes it returns for [`from_bytes`]
-/// or [`value_from_bytes`].
-pub fn decode_around<M: Message + Default, const N: usize>(
-    mut body: Bytes,
-    tags: [u32; N],
-) -> Result<(M, [Option<Bytes>; N]), Error> {
-    let mut message = M::default();
-    let mut fields = [const { None }; N];
-    while body.has_remaining() {
-        let (tag, wire_type) = encoding::decode_key(&mut body).map_err(Error::new)?;
-        let context = DecodeContext::default();
-        let merged = match tags.iter().position(|wanted| *wanted == tag) {
-            Some(slot) => {
-                let field = fields[slot].insert(Bytes::new());
-                encoding::bytes::merge(wire_type, field, &mut body, context)
-            }
-            None => message.merge_field(tag, wire_type, &mut body, context),
-        };
-        merged.map_err(Error::new)?;
+impl Value {
+    /// Decodes the bytes of a `google.protobuf.Value`, as deep as [`from_bytes`] does.
+    pub fn from_proto(encoded: Bytes) -> Result<Self, Error> {
+        decode(encoded, 0)
     }
-    Ok((message, fields))
+
+    /// Encodes a value that is in no bag. **Secrets are in plaintext.**
+    pub fn to_proto(&self) -> Result<prost_types::Value, Error> {
+        encode(self, 0)
+    }
 }
 
 fn into_bag(value: Value) -> Result<Map, Error> {

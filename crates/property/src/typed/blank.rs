@@ -3,7 +3,7 @@
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, IntoDeserializer, Visitor};
 
-use super::VALUE_NEWTYPE;
+use super::{SPECIAL_NEWTYPE, VALUE_NEWTYPE};
 use crate::{Error, Value};
 
 /// Gives each type its emptiest value. It holds the unknown that it stands for, unless it is
@@ -58,7 +58,7 @@ impl<'de> de::Deserializer<'de> for Blank<'_> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        if name == VALUE_NEWTYPE {
+        if [VALUE_NEWTYPE, SPECIAL_NEWTYPE].contains(&name) {
             return super::de::visit_value(self.0.unwrap_or(&Value::Unknown), visitor);
         }
         visitor.visit_newtype_struct(self)

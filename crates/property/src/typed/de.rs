@@ -5,14 +5,14 @@ use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
 use serde::de::{self, DeserializeSeed, Expected, Unexpected, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 
-use super::VALUE_NEWTYPE;
 use super::blank::Blank;
+use super::{SPECIAL_NEWTYPE, VALUE_NEWTYPE};
 use crate::encoding::as_integer;
 use crate::{Error, Map, Value};
 
 /// Reads a `T` from `value`. An error says where the mismatch is.
 ///
-/// Only a field of type [`Value`] takes a secret, an unknown or another of Pulumi's own kinds. In
+/// Only a field of type [`Value`] takes a secret or an unknown. In
 /// any other field it is an error, so that secrecy is never lost by accident; to lose it on
 /// purpose, use [`Value::strip_secrets`] first. `#[serde(flatten)]` and untagged enums hide their
 /// fields' types, and so take plain values only.
@@ -141,10 +141,11 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        if name == VALUE_NEWTYPE {
-            return visit_value(self.value, visitor);
+        match name {
+            VALUE_NEWTYPE => visit_value(self.value, visitor),
+            SPECIAL_NEWTYPE => visit_value(self.seen, visitor),
+            _ => visitor.visit_newtype_struct(self),
         }
-        visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

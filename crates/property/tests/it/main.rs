@@ -7,5 +7,6 @@ mod generate;
 mod path;
 #[cfg(feature = "proto")]
 mod proto;
+mod secrets;
 mod typed;
 mod value;

@@ -1,18 +1,13 @@
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 use ferrospan_property::{Map, Urn, Value};
 use ferrospan_transforms::{Callbacks, Handle, Invocation, Subject, Transform};
 use tokio::sync::OnceCell;
 
+use crate::context::no_monitor;
 use crate::{Context, Declaration, Error, FunctionCall, Monitor, RegisteredResource, Result};
-
-/// The engine offers no way to wait, so [`ComponentContext::wait_for`] asks at intervals that double
-/// from the first of these to the last.
-const FIRST_INTERVAL: Duration = Duration::from_millis(5);
-const LAST_INTERVAL: Duration = Duration::from_millis(200);
 
 /// A component's way to the deployment. It is also the call's [`Context`], for messages.
 ///
@@ -38,9 +33,7 @@ impl ComponentContext {
         urn: Urn,
         declaration: Option<Declaration>,
     ) -> Result<Self> {
-        let monitor = context.monitor().cloned().ok_or_else(|| {
-            Error::failed_precondition("a component needs a running deployment's resource monitor")
-        })?;
+        let monitor = context.monitor().cloned().ok_or_else(no_monitor)?;
         Ok(Self(Arc::new(Shared {
             context: context.clone().with_urn(urn.clone()),
             monitor,
@@ -112,35 +105,13 @@ impl ComponentContext {
         self.monitor().await?.add_invoke_transform(&handle).await
     }
 
-    /// Returns any resource of this run, if its step has finished. A component's step finishes
-    /// before its children's begin, and it has no outputs until they are done.
+    /// Returns any resource that this run has registered, once it is safe to depend on: its step
+    /// has finished, or it has failed or been skipped, and the engine will skip its dependents.
+    ///
+    /// A component's step finishes before its children's begin, and it has no outputs until they
+    /// are done. A resource that the program only reads with `get` is never found.
     pub async fn find(&self, urn: &Urn) -> Result<Option<RegisteredResource>> {
         self.0.monitor.find(urn).await
-    }
-
-    /// Waits until [`find`](Self::find) has the resource, `timeout` passes or the run is cancelled.
-    ///
-    /// A transform of resources may wait. A transform of invokes would deadlock the engine.
-    pub async fn wait_for(&self, urn: &Urn, timeout: Duration) -> Result<RegisteredResource> {
-        let polling = async {
-            let mut interval = FIRST_INTERVAL;
-            loop {
-                if let Some(resource) = self.find(urn).await? {
-                    return Ok(resource);
-                }
-                tokio::time::sleep(interval).await;
-                interval = LAST_INTERVAL.min(interval * 2);
-            }
-        };
-        tokio::select! {
-            found = tokio::time::timeout(timeout, polling) => found.unwrap_or_else(|_| {
-                Err(Error::failed(format!(
-                    "{urn} did not appear within {timeout:?}. Check that the program declares it, \
-                     and that it does not depend on what waits for it"
-                )))
-            }),
-            () = self.cancelled() => Err(Error::cancelled()),
-        }
     }
 
     /// The monitor, once it knows the component.
@@ -159,13 +130,9 @@ impl ComponentContext {
     }
 
     fn holds_handle(&self, value: &Value) -> bool {
-        match value.exposed() {
-            Value::Array(items) => items.iter().any(|item| self.holds_handle(item)),
-            Value::Object(map) => match (Handle::from_value(value), self.0.callbacks.upgrade()) {
-                (Ok(Some(handle)), Some(callbacks)) => callbacks.serves(&handle),
-                _ => map.values().any(|member| self.holds_handle(member)),
-            },
-            _ => false,
+        match (Handle::from_value(value), self.0.callbacks.upgrade()) {
+            (Ok(Some(handle)), Some(callbacks)) => callbacks.serves(&handle),
+            _ => value.exposed().children().any(|it| self.holds_handle(it)),
         }
     }
 }

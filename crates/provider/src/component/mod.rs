@@ -1,5 +1,6 @@
 //! Components: resources that are made of other resources.
 
+mod callbacks;
 mod context;
 mod provider;
 mod schema;
@@ -7,6 +8,7 @@ mod schema;
 use async_trait::async_trait;
 use ferrospan_property::Map;
 
+pub(crate) use self::callbacks::CallbackServer;
 pub use self::context::ComponentContext;
 pub use self::provider::Components;
 pub use self::schema::ComponentSchema;

@@ -4,18 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use async_trait::async_trait;
-use ferrospan_property::{Map, Value};
-use ferrospan_transforms::Callbacks;
+use ferrospan_property::{Map, Token, Value};
 use semver::Version;
-use serde_json::json;
-use tokio::sync::OnceCell;
 
-use crate::forward::forwarding_provider;
+use super::CallbackServer;
 use crate::message::*;
-use crate::schema::{self, package_of};
-use crate::{
-    Component, ComponentContext, Context, Declaration, Error, Provider, ResourceKind, Result,
-};
+use crate::schema::PackageSchema;
+use crate::{Component, ComponentContext, Context, Declaration, Provider, ResourceKind, Result};
 
 /// A [`Provider`] that serves [`Component`]s, and leaves everything else to another provider.
 ///
@@ -24,7 +19,7 @@ pub struct Components {
     inner: Arc<dyn Provider>,
     inner_accepts_outputs: AtomicBool,
     components: BTreeMap<String, Box<dyn Component>>,
-    callbacks: OnceCell<Arc<Callbacks>>,
+    pub(crate) callbacks: Arc<CallbackServer>,
 }
 
 impl Components {
@@ -40,7 +35,7 @@ impl Components {
             inner: Arc::new(provider),
             inner_accepts_outputs: AtomicBool::new(false),
             components: BTreeMap::new(),
-            callbacks: OnceCell::new(),
+            callbacks: Arc::default(),
         }
     }
 
@@ -52,15 +47,9 @@ impl Components {
         self
     }
 
-    async fn callbacks(&self) -> Result<&Arc<Callbacks>> {
-        let bind = || async { Callbacks::bind().await.map(Arc::new) };
-        let bound = self.callbacks.get_or_try_init(bind).await;
-        bound.map_err(|error| Error::failed(format!("cannot listen on 127.0.0.1: {error}")))
-    }
-
     fn of_package<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a dyn Component> {
         let components = self.components.values().map(|component| &**component);
-        components.filter(move |component| package_of(component.token()) == name)
+        components.filter(move |component| Token::parse(component.token()).package == name)
     }
 
     /// Our handshake asked for outputs, which the inner provider may not have.
@@ -73,66 +62,21 @@ impl Components {
     }
 }
 
-forwarding_provider! {
-    impl[] Components where |this, request| {
-        parameterize(ParameterizeRequest) -> ParameterizeResponse => this.inner;
-        check_config(CheckRequest) -> CheckResponse => this.inner;
-        diff_config(DiffRequest) -> DiffResponse => this.inner;
-        configure(ConfigureRequest) -> () => this.inner;
-        check(CheckRequest) -> CheckResponse => this.inner;
-        diff(DiffRequest) -> DiffResponse => this.inner;
-        create(CreateRequest) -> CreateResponse => this.inner;
-        read(ReadRequest) -> Option<ReadResponse> => this.inner;
-        update(UpdateRequest) -> UpdateResponse => this.inner;
-        delete(DeleteRequest) -> () => this.inner;
-        invoke(InvokeRequest) -> InvokeResponse => this.inner;
-        get_mapping(GetMappingRequest) -> Option<GetMappingResponse> => this.inner;
-        get_mappings(GetMappingsRequest) -> GetMappingsResponse => this.inner;
+#[async_trait]
+impl Provider for Components {
+    fn inner(&self) -> Option<&dyn Provider> {
+        Some(&*self.inner)
     }
-    {
-        fn version(&self) -> Option<Version> {
-            self.inner.version()
-        }
 
-        async fn handshake(&self, context: &Context) -> Result<HandshakeResponse> {
-            let mut accepted = self.inner.handshake(context).await?;
-            self.inner_accepts_outputs.store(accepted.accepts_outputs, Relaxed);
-            accepted.accepts_outputs = true;
-            Ok(accepted)
-        }
-
-        async fn get_schema(
-            &self,
-            context: &Context,
-            request: GetSchemaRequest,
-        ) -> Result<GetSchemaResponse> {
-            self.merged_schema(context, request).await
-        }
-
-        async fn construct(
-            &self,
-            context: &Context,
-            request: ConstructRequest,
-        ) -> Result<ConstructResponse> {
-            self.route_construct(context, request).await
-        }
-
-        async fn call(&self, context: &Context, request: CallRequest) -> Result<CallResponse> {
-            self.route_call(context, request).await
-        }
-
-        async fn cancel(&self, context: &Context) {
-            self.inner.cancel(context).await;
-        }
-
-        async fn shutdown(&self) {
-            self.inner.shutdown().await;
-        }
+    async fn handshake(&self, context: &Context) -> Result<HandshakeResponse> {
+        let mut accepted = self.inner.handshake(context).await?;
+        self.inner_accepts_outputs
+            .store(accepted.accepts_outputs, Relaxed);
+        accepted.accepts_outputs = true;
+        Ok(accepted)
     }
-}
 
-impl Components {
-    async fn merged_schema(
+    async fn get_schema(
         &self,
         context: &Context,
         request: GetSchemaRequest,
@@ -143,17 +87,16 @@ impl Components {
         if subpackage.is_some_and(|name| self.of_package(&name).next().is_none()) {
             return Ok(response);
         }
-        let mut package = schema::parse(&response.schema)?;
-        let name = package["name"].as_str().unwrap_or_default().to_owned();
-        for component in self.of_package(&name) {
+        let mut package = PackageSchema::from_json(&response.schema)?;
+        for component in self.of_package(&package.name.clone()) {
             component
                 .schema()
                 .merge_into(&mut package, component.token())?;
         }
-        Ok(GetSchemaResponse::new(package.to_string()))
+        package.to_json().map(GetSchemaResponse::new)
     }
 
-    async fn route_construct(
+    async fn construct(
         &self,
         context: &Context,
         mut request: ConstructRequest,
@@ -167,31 +110,25 @@ impl Components {
         let mut own = Declaration::new(kind, urn.type_token(), urn.name(), Map::new());
         own.options = request.options.clone();
         own.parent = request.parent.clone();
-        let context =
-            ComponentContext::new(context, self.callbacks().await?, urn.clone(), Some(own))?;
+        let context = context.masking(&[&request.inputs]);
+        let context = ComponentContext::new(
+            &context,
+            self.callbacks.get().await?,
+            urn.clone(),
+            Some(own),
+        )?;
         let outputs = component.construct(&context, request).await?;
         context.register_outputs(&urn, outputs.clone()).await?;
         Ok(ConstructResponse::new(urn, outputs))
     }
 
-    async fn route_call(
-        &self,
-        context: &Context,
-        mut request: CallRequest,
-    ) -> Result<CallResponse> {
+    async fn call(&self, context: &Context, mut request: CallRequest) -> Result<CallResponse> {
         let owner = request.token.rsplit_once('/');
         let Some(component) = owner.and_then(|(token, _)| self.components.get(token)) else {
             request.args = self.for_inner(request.args);
             return self.inner.call(context, request).await;
         };
-        let receiver = request.receiver().ok_or_else(|| {
-            let method = &request.token;
-            Error::invalid_argument(format!(
-                "the method {method} needs its component as `__self__`"
-            ))
-        })?;
-        let urn = receiver.urn.clone();
-        let context = ComponentContext::new(context, self.callbacks().await?, urn, None)?;
+        let context = self.callbacks.method_context(context, &request).await?;
         component.call(&context, request).await
     }
 }
@@ -216,7 +153,7 @@ impl Provider for EmptyPackage {
     }
 
     async fn get_schema(&self, _: &Context, _: GetSchemaRequest) -> Result<GetSchemaResponse> {
-        let schema = json!({ "name": self.name, "version": self.version.to_string() });
-        Ok(GetSchemaResponse::new(schema.to_string()))
+        let schema = PackageSchema::new(&self.name, &self.version);
+        schema.to_json().map(GetSchemaResponse::new)
     }
 }

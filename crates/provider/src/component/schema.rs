@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use crate::Result;
-use crate::schema::insert;
+use crate::schema::{PackageSchema, Resource, malformed};
 
-/// A component's part of a package schema, in the schema's own JSON.
+/// A component's part of a package schema, in the schema's own JSON. `json!` makes that of a
+/// [typed definition](crate::schema) too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ComponentSchema {
     resource: Json,
@@ -44,17 +46,22 @@ impl ComponentSchema {
     }
 
     /// Adds the component `token` to `package`.
-    pub(super) fn merge_into(self, package: &mut Json, token: &str) -> Result<()> {
-        let mut resource = self.resource;
-        insert(&mut resource, &["isComponent"], true.into())?;
+    pub(super) fn merge_into(self, package: &mut PackageSchema, token: &str) -> Result<()> {
+        let mut resource: Resource = typed(self.resource)?;
+        resource.is_component = true;
         for (name, function) in self.methods {
             let method = format!("{token}/{name}");
-            insert(package, &["functions", &method], function)?;
-            insert(&mut resource, &["methods", &name], method.into())?;
+            package.functions.insert(&method, &typed(function)?)?;
+            resource.methods.insert(name, method);
         }
         for (token, definition) in self.types {
-            insert(package, &["types", &token], definition)?;
+            package.types.insert(&token, &typed(definition)?)?;
         }
-        insert(package, &["resources", token], resource)
+        package.resources.insert(token, &resource)
     }
+}
+
+fn typed<T: DeserializeOwned + Default>(definition: Json) -> Result<T> {
+    let parsed = serde_json::from_value::<Option<T>>(definition);
+    parsed.map(Option::unwrap_or_default).map_err(malformed)
 }

@@ -55,7 +55,7 @@ pub enum Changes {
     Undecided,
     /// It does not, whatever else the response says.
     None,
-    /// It is replaced if any entry says so, and otherwise updated.
+    /// It is replaced if any entry or property says so, and otherwise updated.
     Some,
 }
 
@@ -70,6 +70,8 @@ pub struct DiffResponse {
     /// Report leaves, since `replaceOnChanges` matches only what is reported. An entry whose path
     /// the engine could not read back is sent as an update of its nearest printable ancestor.
     pub detailed_diff: Option<BTreeMap<Path, Entry>>,
+    /// Top-level properties that change, whether or not an entry shows it. Each has whether it forces a replacement.
+    pub properties: BTreeMap<String, bool>,
     /// Whether a replacement deletes first, unless the user's own option says otherwise.
     pub delete_before_replace: bool,
 }
@@ -80,6 +82,7 @@ impl DiffResponse {
         Self {
             changes,
             detailed_diff: None,
+            properties: BTreeMap::new(),
             delete_before_replace: false,
         }
     }
@@ -91,18 +94,23 @@ impl DiffResponse {
 
     /// The top-level properties that change, sorted.
     pub fn diffs(&self) -> Vec<&str> {
-        self.keys_where(|_| true)
+        self.keys(false)
     }
 
     /// The top-level properties that force a replacement, sorted.
     pub fn replaces(&self) -> Vec<&str> {
-        self.keys_where(|entry| entry.kind.is_replace())
+        self.keys(true)
     }
 
-    fn keys_where(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<&str> {
-        let mut keys = BTreeSet::new();
+    fn keys(&self, only_replacing: bool) -> Vec<&str> {
+        let wanted = |replaces: bool| replaces || !only_replacing;
+        let properties = self
+            .properties
+            .iter()
+            .filter(|(_, replaces)| wanted(**replaces));
+        let mut keys = BTreeSet::from_iter(properties.map(|(name, _)| name.as_str()));
         for (path, entry) in self.detailed_diff.iter().flatten() {
-            keys.extend(path.first_key().filter(|_| wanted(entry)));
+            keys.extend(path.first_key().filter(|_| wanted(entry.kind.is_replace())));
         }
         Vec::from_iter(keys)
     }
@@ -114,8 +122,11 @@ impl From<&Diff> for DiffResponse {
             Action::Same => Changes::None,
             Action::Update | Action::Replace => Changes::Some,
         };
+        let replacing = diff.replace_keys();
+        let property = |name: &str| (name.to_owned(), replacing.binary_search(&name).is_ok());
         Self {
             detailed_diff: Some(diff.entries().clone()),
+            properties: diff.changed_keys().into_iter().map(property).collect(),
             ..Self::new(changes)
         }
     }

@@ -70,6 +70,9 @@ pub struct CallRequest {
 }
 
 impl CallRequest {
+    /// The argument that holds the receiver.
+    pub const RECEIVER: &str = "__self__";
+
     /// A request outside a preview, from no stack in particular.
     pub fn new(token: impl Into<String>, args: Map) -> Self {
         Self {
@@ -83,7 +86,7 @@ impl CallRequest {
 
     /// The resource whose method this is.
     pub fn receiver(&self) -> Option<&ResourceReference> {
-        match self.args.get("__self__")?.exposed() {
+        match self.args.get(Self::RECEIVER)?.exposed() {
             Value::Resource(reference) => Some(reference),
             _ => None,
         }

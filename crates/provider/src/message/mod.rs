@@ -6,6 +6,7 @@ mod check;
 mod construct;
 mod diff;
 mod function;
+mod list;
 mod package;
 mod resource;
 
@@ -13,6 +14,7 @@ pub use check::{Autonaming, CheckFailure, CheckRequest, CheckResponse};
 pub use construct::{ConstructRequest, ConstructResponse};
 pub use diff::{Changes, DiffRequest, DiffResponse};
 pub use function::{CallRequest, CallResponse, InvokeRequest, InvokeResponse};
+pub use list::{ListRequest, ListResults, ListedResource};
 pub use package::{
     ConfigureRequest, GetMappingRequest, GetMappingResponse, GetMappingsRequest,
     GetMappingsResponse, GetSchemaRequest, GetSchemaResponse, HandshakeResponse,

@@ -129,6 +129,11 @@ impl ConfigureRequest {
     pub fn new(config: Map) -> Self {
         Self { config, urn: None }
     }
+
+    /// Whether the engine keeps `key` among a provider's settings, for its own use.
+    pub fn is_engine_key(key: &str) -> bool {
+        key.starts_with("__") || ["parameterization", "pluginDownloadURL", "version"].contains(&key)
+    }
 }
 
 /// Which mapping is wanted.

@@ -1,9 +1,9 @@
 use async_trait::async_trait;
 use ferrospan_property::Map;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::model::{Model, Side, Source, Writer, refusal};
-use super::secrecy::Mask;
+use super::secrecy::masked;
 use super::{Properties, schema_of};
 use crate::{ComponentContext, ComponentSchema, ConstructRequest, Error, Result};
 
@@ -43,7 +43,7 @@ impl<C: Component> Constructor<C> {
         Self {
             component,
             token: token.to_owned(),
-            definition: writer.resource((&inputs, Side::ComponentInput), &[&outputs]),
+            definition: json!(writer.resource((&inputs, Side::ComponentInput), &[&outputs])),
             inputs,
             outputs,
         }
@@ -70,7 +70,7 @@ impl<C: Component> crate::Component for Constructor<C> {
         let inputs = checked.map_err(|failures| refusal(&subject(), &failures))?;
         let inputs = inputs.ok_or_else(|| Error::internal(format!("{} unknown", subject())))?;
         let outputs = self.component.construct(context, inputs).await;
-        let outputs = outputs.map_err(|error| Mask::of(&[&request.inputs]).error(error))?;
+        let outputs = outputs.map_err(|error| masked(error, &[&request.inputs]))?;
         self.outputs.encode(&outputs)
     }
 }

@@ -1,16 +1,14 @@
 use std::fmt;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use ferrospan_property::Map;
+use parking_lot::RwLock;
 
 use super::model::{Model, Source, refusal};
-use super::secrecy::Mask;
+use super::secrecy::masked;
 use super::{Properties, schema_of};
 use crate::{CheckRequest, CheckResponse, ConfigureRequest, Context, Error, Provider, Result};
-
-/// What the engine keeps among a provider's settings.
-const ENGINE_KEYS: [&str; 3] = ["version", "pluginDownloadURL", "__internal"];
 
 /// A provider's settings. Changing them replaces no resource.
 #[async_trait]
@@ -35,11 +33,7 @@ impl<C> Configured<C> {
 
     /// The settings. They are there for every call but `Parameterize` and `GetSchema`.
     pub fn get(&self) -> Result<Arc<C>> {
-        let config = self
-            .0
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
+        let config = self.0.read().clone();
         config.ok_or_else(|| Error::failed_precondition("the provider has not been configured"))
     }
 }
@@ -67,29 +61,24 @@ pub(super) struct Configurer<C> {
     pub(super) model: Model,
     place: Configured<C>,
     /// The settings are another provider's, of which the struct reads some.
-    is_guest: bool,
+    shares_settings: bool,
 }
 
 impl<C: Config> Configurer<C> {
-    pub(super) fn new(place: Configured<C>, is_guest: bool) -> Self {
+    pub(super) fn new(place: Configured<C>, shares_settings: bool) -> Self {
         let mut model = Model::read(&schema_of::<C>(), "Provider");
-        for key in ENGINE_KEYS {
-            if model.has(key) {
-                let problem = format!("has `{key}`, which Pulumi reserves. Rename it");
-                model.problems.push(problem);
-            }
-        }
+        model.forbid(ConfigureRequest::is_engine_key);
         Self {
             model,
             place,
-            is_guest,
+            shares_settings,
         }
     }
 
     /// Parts `settings` into the struct's and everyone else's.
     fn split(&self, settings: Map) -> (Map, Map) {
         settings.into_iter().partition(|(key, _)| {
-            !ENGINE_KEYS.contains(&key.as_str()) && (!self.is_guest || self.model.has(key))
+            !ConfigureRequest::is_engine_key(key) && (!self.shares_settings || self.model.has(key))
         })
     }
 }
@@ -111,9 +100,9 @@ impl<C: Config> Provider for Configurer<C> {
         let config = checked.map_err(|all| refusal("the provider's configuration is", &all))?;
         let unknown = || Error::invalid_argument("the provider's configuration must all be known");
         let mut config = config.ok_or_else(unknown)?;
-        let configured = config.configure(context).await;
-        configured.map_err(|error| Mask::of(&[&own]).error(error))?;
-        let mut place = self.place.0.write().unwrap_or_else(PoisonError::into_inner);
+        let configured = config.configure(&context.masking(&[&own])).await;
+        configured.map_err(|error| masked(error, &[&own]))?;
+        let mut place = self.place.0.write();
         *place = Some(Arc::new(config));
         Ok(())
     }

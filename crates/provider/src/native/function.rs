@@ -1,8 +1,7 @@
 use async_trait::async_trait;
-use serde_json::{Value as Json, json};
 
-use super::model::{Model, Side, Source, Writer};
-use super::secrecy::{Mask, secret_if};
+use super::model::{Model, Source};
+use super::secrecy::{masked, secret_if};
 use super::{Properties, schema_of};
 use crate::{CheckFailure, Context, InvokeRequest, InvokeResponse, Provider, Result};
 
@@ -34,18 +33,6 @@ impl<F: Function> Invoker<F> {
             outputs: Model::read(&schema_of::<F::Outputs>(), name),
         }
     }
-
-    pub(super) fn schema(&self, writer: &mut Writer) -> Json {
-        let mut function = json!({
-            "inputs": writer.properties(&self.inputs, Side::Input),
-            "outputs": writer.properties(&self.outputs, Side::Output),
-        });
-        let inputs = function["inputs"].as_object_mut();
-        if let Some(description) = inputs.and_then(|inputs| inputs.remove("description")) {
-            function["description"] = description;
-        }
-        function
-    }
 }
 
 #[async_trait]
@@ -60,8 +47,11 @@ impl<F: Function> Provider for Invoker<F> {
             }
             Err(failures) => return Ok(InvokeResponse::failed(failures)),
         };
-        let result = self.function.invoke(context, inputs).await;
-        let result = result.map_err(|error| Mask::of(&[&args]).error(error))?;
+        let result = self
+            .function
+            .invoke(&context.masking(&[&args]), inputs)
+            .await;
+        let result = result.map_err(|error| masked(error, &[&args]))?;
         let is_secret = self.inputs.has_undeclared_secret(&args);
         let result = secret_if(self.outputs.encode(&result)?, is_secret);
         Ok(InvokeResponse::new(result))

@@ -2,17 +2,20 @@
 //!
 //! The stored outputs are one map: the inputs that the object has, under what the provider decided.
 
+use std::panic::AssertUnwindSafe;
+
 use async_trait::async_trait;
 use ferrospan_diff::{Action, Change, Kind, Shape, carry_secrets, ignore_changes, refresh_inputs};
-use ferrospan_property::{Map, Path, Value};
-use serde_json::Value as Json;
+use ferrospan_property::{Map, Path, Secrets, Value};
+use futures_util::FutureExt;
 
-use super::model::{Field, Model, Side, Source, Writer, refusal};
-use super::secrecy::{Mask, secret_if};
+use super::model::{Field, Model, Source, refusal};
+use super::secrecy::{masked, secret_if};
 use super::time_limit::TimeLimit;
 use super::{Failure, Outcome, Resource, State};
+use crate::error::panic_message;
 use crate::message::*;
-use crate::{Context, Error, PartialState, Provider, Result};
+use crate::{Context, Error, ErrorKind, PartialState, Provider, Result};
 
 /// The stored output that marks what a failed create left behind.
 const INCOMPLETE: &str = "__incomplete";
@@ -37,12 +40,7 @@ impl<R: Resource> LifeCycle<R> {
         let mut inputs = Model::read(&resource.inputs_schema(), name);
         let mut outputs = Model::read(&resource.outputs_schema(), name);
         for model in [&mut inputs, &mut outputs] {
-            for key in ["id", "urn", INCOMPLETE] {
-                if model.has(key) {
-                    let problem = format!("has `{key}`, which Pulumi reserves. Rename it");
-                    model.problems.push(problem);
-                }
-            }
+            model.forbid(|key| ["id", "urn", INCOMPLETE].contains(&key));
         }
         Self {
             shape: inputs.shape(),
@@ -52,14 +50,10 @@ impl<R: Resource> LifeCycle<R> {
         }
     }
 
-    pub(super) fn schema(&self, writer: &mut Writer) -> Json {
-        writer.resource((&self.inputs, Side::Input), &[&self.inputs, &self.outputs])
-    }
-
     fn load(&self, mut outputs: Map, old_inputs: &Map) -> Result<Stored> {
-        let mask = Mask::of(&[&outputs]);
+        let secrets = Secrets::of(outputs.values());
         let upgraded = self.resource.upgrade(&mut outputs);
-        upgraded.map_err(|error| mask.error(error))?;
+        upgraded.map_err(|error| error.masked(&secrets))?;
         // An input that an output hides is as the program last gave it.
         let hidden = old_inputs.iter().filter(|(key, _)| self.outputs.has(key));
         let shown = outputs.iter().filter(|(key, _)| !self.outputs.has(key));
@@ -80,7 +74,7 @@ impl<R: Resource> LifeCycle<R> {
                 "the stored state of '{id}' does not fit this version of the provider: {error}. \
                  Use the version that wrote it, or correct it with `pulumi state edit`"
             ));
-            Mask::of(&[&stored.outputs]).error(problem)
+            masked(problem, &[&stored.outputs])
         })?;
         Ok(State::new(id, inputs, outputs))
     }
@@ -94,9 +88,9 @@ impl<R: Resource> LifeCycle<R> {
         if failures.is_empty() {
             return Ok(Some(typed));
         }
-        let mask = Mask::of(&[inputs]);
+        let secrets = Secrets::of(inputs.values());
         for failure in &mut failures {
-            failure.reason = mask.text(&failure.reason);
+            failure.reason = secrets.mask(&failure.reason);
         }
         Err(failures)
     }
@@ -150,15 +144,75 @@ impl<R: Resource> LifeCycle<R> {
         outputs.into_keys().collect()
     }
 
-    async fn imported(&self, context: &Context, id: String) -> Result<Option<ReadResponse>> {
-        let Some(state) = self.resource.import(context, id).await? else {
+    async fn updated(&self, context: &Context, request: &UpdateRequest) -> Result<UpdateResponse> {
+        let (old_inputs, ignored) = (&request.old_inputs, &request.ignore_changes);
+        let stored = self.load(request.old_outputs.clone(), old_inputs)?;
+        let mut wanted = self.wanted(&stored, ignored, old_inputs, &request.inputs);
+        let mut kept = stored.outputs.clone();
+        kept.retain(|key, _| self.outputs.has(key));
+
+        let change = Change::new(&self.shape, &stored.inputs, &wanted);
+        let incomplete = stored.outputs.get_key_value(INCOMPLETE);
+        let only_secrecy_changes = incomplete.is_none()
+            && change.diff().action() == Action::Same
+            && !self.newly_secret(&stored, &wanted).is_empty();
+        if only_secrecy_changes {
+            return Ok(UpdateResponse::new(self.properties(&wanted, kept)));
+        } else if request.preview {
+            return Ok(UpdateResponse::new(self.predicted(&wanted, Some(&kept))));
+        }
+
+        let (typed, old) = (self.known(&mut wanted)?, self.state(&request.id, &stored)?);
+        let (context, limit) = TimeLimit::on(
+            &context.masking(&[&request.inputs, &request.old_inputs, &request.old_outputs]),
+            request.timeout,
+        );
+        let outcome = limit.run(self.resource.update(&context, old, typed)).await;
+        let (outputs, failure) = split_outcome(outcome, &[&wanted, &stored.outputs])?;
+
+        let encoded = self.outputs.encode(&outputs);
+        let outputs = encoded.clone().unwrap_or(kept);
+        let Some(error) = failure.or(encoded.err()) else {
+            return Ok(UpdateResponse::new(self.properties(&wanted, outputs)));
+        };
+        // With the old inputs stored, the next run sees the same change.
+        let outputs = secret_if(outputs, self.inputs.has_undeclared_secret(&wanted));
+        let mut outputs = self.properties(&stored.inputs, outputs);
+        outputs.extend(incomplete.map(owned));
+        Err(partial(request.id.clone(), outputs, &error))
+    }
+
+    /// Reads an object by its ID alone. What `given` has as a secret stays one.
+    async fn imported(
+        &self,
+        context: &Context,
+        request: &ReadRequest,
+        given: &Map,
+    ) -> Result<Option<ReadResponse>> {
+        let (context, limit) = TimeLimit::on(&context.masking(&[given]), request.timeout);
+        let found = limit.run(self.resource.import(&context, request.id.clone()));
+        let found = found.await.map_err(|error| masked(error, &[given]));
+        let Some(state) = found? else {
             return Ok(None);
         };
-        let inputs = self.inputs.encode(&state.inputs)?;
+        let mut inputs = self.inputs.encode(&state.inputs)?;
+        carry_secrets(&self.shape, given, &mut inputs);
         let outputs = self.properties(&inputs, self.outputs.encode(&state.outputs)?);
         Ok(Some(
             ReadResponse::new(state.id, outputs).with_inputs(inputs),
         ))
+    }
+
+    /// Whether these are the properties of a program's `get`, which the engine sends as both inputs
+    /// and outputs. A stored object can have the two alike as well, but then it is whole, and has
+    /// nothing but inputs.
+    fn is_get(&self, id: &str, inputs: &Map, outputs: &Map) -> bool {
+        let is_whole = || {
+            let stored = self.load(outputs.clone(), inputs);
+            stored.is_ok_and(|stored| self.state(id, &stored).is_ok())
+        };
+        let is_output = |key: &String| self.outputs.has(key) && !self.inputs.has(key);
+        inputs == outputs && (inputs.keys().any(is_output) || !is_whole())
     }
 }
 
@@ -195,9 +249,9 @@ impl<R: Resource> Provider for LifeCycle<R> {
         }
         let mut diff = change.diff();
         if diff.action() == Action::Same {
-            // Without a step, the engine would keep the plaintext.
+            // Without a step, the engine would keep the plaintext. With an update, it would print it.
             for key in self.newly_secret(&stored, &wanted) {
-                diff.insert(Path::root().join(key), Kind::Update);
+                diff.insert(Path::root().join(key), Kind::Add);
             }
         }
         let mut response = DiffResponse::from(diff);
@@ -211,9 +265,9 @@ impl<R: Resource> Provider for LifeCycle<R> {
             return Ok(CreateResponse::preview(self.predicted(&inputs, None)));
         }
         let typed = self.known(&mut inputs)?;
-        let (context, limit) = TimeLimit::on(context, request.timeout);
+        let (context, limit) = TimeLimit::on(&context.masking(&[&inputs]), request.timeout);
         let outcome = limit.run(self.resource.create(&context, typed)).await;
-        let (created, failure) = settle(outcome, &Mask::of(&[&inputs]))?;
+        let (created, failure) = split_outcome(outcome, &[&inputs])?;
 
         let encoded = self.outputs.encode(&created.outputs);
         let mut outputs = self.properties(&inputs, encoded.clone().unwrap_or_default());
@@ -224,49 +278,43 @@ impl<R: Resource> Provider for LifeCycle<R> {
         Err(partial(created.id, outputs, &error))
     }
 
+    /// Every failure carries the state. The engine retries a create that failed partway with an
+    /// update, and forgets the object unless the last attempt tells of it.
     async fn update(&self, context: &Context, request: UpdateRequest) -> Result<UpdateResponse> {
-        let (old_inputs, ignored) = (&request.old_inputs, &request.ignore_changes);
-        let stored = self.load(request.old_outputs, old_inputs)?;
-        let mut wanted = self.wanted(&stored, ignored, old_inputs, &request.inputs);
-        let mut kept = stored.outputs.clone();
-        kept.retain(|key, _| self.outputs.has(key));
-
-        let change = Change::new(&self.shape, &stored.inputs, &wanted);
-        let only_secrecy_changes = change.diff().action() == Action::Same
-            && !self.newly_secret(&stored, &wanted).is_empty();
-        if only_secrecy_changes {
-            return Ok(UpdateResponse::new(self.properties(&wanted, kept)));
-        } else if request.preview {
-            return Ok(UpdateResponse::new(self.predicted(&wanted, Some(&kept))));
-        }
-
-        let (typed, old) = (self.known(&mut wanted)?, self.state(&request.id, &stored)?);
-        let (context, limit) = TimeLimit::on(context, request.timeout);
-        let outcome = limit.run(self.resource.update(&context, old, typed)).await;
-        let (outputs, failure) = settle(outcome, &Mask::of(&[&wanted, &stored.outputs]))?;
-
-        let encoded = self.outputs.encode(&outputs);
-        let outputs = encoded.clone().unwrap_or(kept);
-        let Some(error) = failure.or(encoded.err()) else {
-            return Ok(UpdateResponse::new(self.properties(&wanted, outputs)));
-        };
-        // With the old inputs stored, the next run sees the same change.
-        let outputs = secret_if(outputs, self.inputs.has_undeclared_secret(&wanted));
-        let outputs = self.properties(&stored.inputs, outputs);
-        Err(partial(request.id, outputs, &error))
+        let outcome = AssertUnwindSafe(self.updated(context, &request)).catch_unwind();
+        let outcome = outcome.await.unwrap_or_else(|payload| {
+            let cause = panic_message(&*payload);
+            let bug =
+                format!("the provider panicked in Update: {cause}. This is a bug in the provider");
+            Err(masked(
+                Error::internal(bug),
+                &[&request.inputs, &request.old_outputs],
+            ))
+        });
+        outcome.map_err(|error| match error.kind() {
+            ErrorKind::Partial(_) => error,
+            _ if request.preview => error,
+            _ => partial(request.id, request.old_outputs, &error),
+        })
     }
 
     async fn read(&self, context: &Context, request: ReadRequest) -> Result<Option<ReadResponse>> {
-        // A program's `get` sends what it knows of the outputs, but no inputs.
-        let (Some(outputs), Some(old_inputs)) = (request.outputs, request.inputs) else {
-            return self.imported(context, request.id).await;
+        let (Some(outputs), Some(old_inputs)) = (&request.outputs, &request.inputs) else {
+            let given = request.outputs.clone().unwrap_or_default();
+            return self.imported(context, &request, &given).await;
         };
-        let stored = self.load(outputs, &old_inputs)?;
+        if self.is_get(&request.id, old_inputs, outputs) {
+            match self.imported(context, &request, outputs).await {
+                // Without `import`, `read` needs all the properties, and names one that is missing.
+                Err(error) if *error.kind() == ErrorKind::Unimplemented => {}
+                found => return found,
+            }
+        }
+        let stored = self.load(outputs.clone(), old_inputs)?;
         let state = self.state(&request.id, &stored)?;
-        let (context, limit) = TimeLimit::on(context, request.timeout);
+        let (context, limit) = TimeLimit::on(&context.masking(&[&stored.outputs]), request.timeout);
         let found = limit.run(self.resource.read(&context, state)).await;
-        let mask = Mask::of(&[&stored.outputs]);
-        let Some(state) = found.map_err(|error| mask.error(error))? else {
+        let Some(state) = found.map_err(|error| masked(error, &[&stored.outputs]))? else {
             return Ok(None);
         };
 
@@ -275,7 +323,7 @@ impl<R: Resource> Provider for LifeCycle<R> {
         let live = refresh_of(&self.shape, &stored.inputs, live);
         let mut outputs = self.properties(&live, self.outputs.encode(&state.outputs)?);
         outputs.extend(stored.outputs.get_key_value(INCOMPLETE).map(owned));
-        let inputs = refresh_inputs(&self.shape, &old_inputs, &stored.inputs, &live);
+        let inputs = refresh_inputs(&self.shape, old_inputs, &stored.inputs, &live);
         Ok(Some(
             ReadResponse::new(state.id, outputs).with_inputs(inputs),
         ))
@@ -284,9 +332,9 @@ impl<R: Resource> Provider for LifeCycle<R> {
     async fn delete(&self, context: &Context, request: DeleteRequest) -> Result<()> {
         let stored = self.load(request.outputs, &request.inputs)?;
         let state = self.state(&request.id, &stored)?;
-        let (context, limit) = TimeLimit::on(context, request.timeout);
+        let (context, limit) = TimeLimit::on(&context.masking(&[&stored.outputs]), request.timeout);
         let deleted = limit.run(self.resource.delete(&context, state)).await;
-        deleted.map_err(|error| Mask::of(&[&stored.outputs]).error(error))
+        deleted.map_err(|error| masked(error, &[&stored.outputs]))
     }
 }
 
@@ -305,11 +353,11 @@ fn owned((key, value): (&String, &Value)) -> (String, Value) {
 }
 
 /// What exists after a change, and why it is not as asked if it is not.
-fn settle<T>(outcome: Outcome<T>, mask: &Mask) -> Result<(T, Option<Error>)> {
+fn split_outcome<T>(outcome: Outcome<T>, bags: &[&Map]) -> Result<(T, Option<Error>)> {
     match outcome {
         Ok(done) => Ok((done, None)),
-        Err(Failure::Partial(left, error)) => Ok((left, Some(mask.error(error)))),
-        Err(Failure::Unchanged(error)) => Err(mask.error(error)),
+        Err(Failure::Partial(left, error)) => Ok((left, Some(masked(error, bags)))),
+        Err(Failure::Unchanged(error)) => Err(masked(error, bags)),
     }
 }
 

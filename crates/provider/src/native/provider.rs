@@ -2,6 +2,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use async_trait::async_trait;
+use ferrospan_property::Token;
 use semver::Version;
 use serde_json::{Value as Json, json};
 
@@ -9,11 +11,11 @@ use super::component::Constructor;
 use super::config::Configurer;
 use super::function::Invoker;
 use super::life_cycle::LifeCycle;
+use super::method::MethodCaller;
 use super::model::{Model, Side, Writer};
-use super::{Component, Config, Configured, Function, Resource};
-use crate::forward::forwarding_provider;
+use super::{Component, Config, Configured, Function, Method, Resource};
 use crate::message::*;
-use crate::schema::{self, insert, is_name};
+use crate::schema::{self, PackageSchema};
 use crate::{Components, Context, Error, Provider, Result};
 
 /// A [`Provider`] of typed resources, functions and components: alone, or beside another provider.
@@ -26,15 +28,18 @@ pub struct Native {
     package: String,
     /// The components, and whoever serves all that is not typed.
     inner: Components,
-    is_guest: bool,
+    /// The package and its settings are another provider's, to which this adds.
+    adds_to_another: bool,
     config: Option<Arc<dyn Provider>>,
-    resources: BTreeMap<String, Arc<dyn Provider>>,
-    functions: BTreeMap<String, Arc<dyn Provider>>,
+    /// Each resource, function and method, by token.
+    typed: BTreeMap<String, Arc<dyn Provider>>,
     tokens: Vec<String>,
-    /// What to put where in the package schema.
-    additions: Vec<(Vec<String>, Json)>,
+    additions: Vec<Addition>,
     problems: Vec<String>,
 }
+
+/// Puts something in the package schema.
+type Addition = Box<dyn Fn(&mut PackageSchema) -> Result<()> + Send + Sync>;
 
 impl Native {
     /// The package `name`, with nothing in it yet.
@@ -49,14 +54,13 @@ impl Native {
         Self::around(name.into(), Components::beside(provider), true)
     }
 
-    fn around(package: String, inner: Components, is_guest: bool) -> Self {
+    fn around(package: String, inner: Components, adds_to_another: bool) -> Self {
         Self {
             package,
             inner,
-            is_guest,
+            adds_to_another,
             config: None,
-            resources: BTreeMap::new(),
-            functions: BTreeMap::new(),
+            typed: BTreeMap::new(),
             tokens: Vec::new(),
             additions: Vec::new(),
             problems: Vec::new(),
@@ -66,7 +70,8 @@ impl Native {
     /// Sets a top-level member of the package schema, such as `description`, `language` or
     /// `pluginDownloadURL`.
     pub fn with_metadata(mut self, key: &str, value: impl Into<Json>) -> Self {
-        self.add(&[key], value.into());
+        let (key, value) = (key.to_owned(), value.into());
+        self.add(move |package| package.set(&key, &value));
         self
     }
 
@@ -75,18 +80,20 @@ impl Native {
     /// [Beside](Self::beside) another provider, the settings are that one's: the struct reads those
     /// that it names, and adds none.
     pub fn with_config<C: Config>(mut self, config: &Configured<C>) -> Self {
-        let configurer = Configurer::new(config.clone(), self.is_guest);
+        let configurer = Configurer::new(config.clone(), self.adds_to_another);
         self.note_problems("the configuration", [&configurer.model]);
-        if !self.is_guest {
-            let module = format!("{}:index", self.package);
-            let mut writer = Writer::new(&module);
+        if !self.adds_to_another {
+            let mut writer = Writer::new(format!("{}:index", self.package));
             let provider = writer.resource((&configurer.model, Side::Input), &[]);
-            let (variables, required) = (&provider["inputProperties"], &provider["requiredInputs"]);
-            self.add(
-                &["config"],
-                json!({ "variables": variables, "defaults": required }),
-            );
-            self.add(&["provider"], provider);
+            let config = schema::Config {
+                variables: provider.input_properties.clone(),
+                defaults: provider.required_inputs.clone(),
+            };
+            self.add(move |package| {
+                package
+                    .set("config", &config)
+                    .and(package.set("provider", &provider))
+            });
             self.add_types(writer);
         }
         self.config = Some(Arc::new(configurer));
@@ -95,53 +102,71 @@ impl Native {
 
     /// Adds a type of resource.
     pub fn with_resource(mut self, name: &str, resource: impl Resource) -> Self {
-        let Name {
-            token,
-            module,
-            stem,
-        } = self.claim(name);
-        let (resource, mut writer) = (LifeCycle::new(&stem, resource), Writer::new(&module));
-        self.note_problems(&token, [&resource.inputs, &resource.outputs]);
-        self.add(&["resources", &token], resource.schema(&mut writer));
+        let (token, mut writer) = self.claim(name);
+        let resource = LifeCycle::new(Token::parse(&token).name, resource);
+        let (inputs, outputs) = (&resource.inputs, &resource.outputs);
+        self.note_problems(&token, [inputs, outputs]);
+        let definition = writer.resource((inputs, Side::Input), &[inputs, outputs]);
+        self.typed.insert(token.clone(), Arc::new(resource));
+        self.add(move |package| package.resources.insert(&token, &definition));
         self.add_types(writer);
-        self.resources.insert(token, Arc::new(resource));
         self
     }
 
     /// Adds a function.
     pub fn with_function(mut self, name: &str, function: impl Function) -> Self {
-        let Name {
-            token,
-            module,
-            stem,
-        } = self.claim(name);
-        let (function, mut writer) = (Invoker::new(&stem, function), Writer::new(&module));
+        let (token, mut writer) = self.claim(name);
+        let function = Invoker::new(Token::parse(&token).name, function);
         self.note_problems(&token, [&function.inputs, &function.outputs]);
-        self.add(&["functions", &token], function.schema(&mut writer));
+        let definition = writer.function((&function.inputs, Side::Input), &function.outputs);
+        self.typed.insert(token.clone(), Arc::new(function));
+        self.add(move |package| package.functions.insert(&token, &definition));
         self.add_types(writer);
-        self.functions.insert(token, Arc::new(function));
         self
     }
 
     /// Adds a type of component.
     pub fn with_component(mut self, name: &str, component: impl Component) -> Self {
-        let Name {
-            token,
-            module,
-            stem,
-        } = self.claim(name);
-        let mut writer = Writer::new(&module);
-        let component = Constructor::new(&token, &stem, component, &mut writer);
+        let (token, mut writer) = self.claim(name);
+        let component = Constructor::new(&token, Token::parse(&token).name, component, &mut writer);
         self.note_problems(&token, [&component.inputs, &component.outputs]);
         self.add_types(writer);
         self.inner = self.inner.with(component);
         self
     }
 
-    fn claim(&mut self, name: &str) -> Name {
+    /// Adds the method `name` to the resource or component that was added as `owner`.
+    pub fn with_method(mut self, owner: &str, name: &str, method: impl Method) -> Self {
+        let (module, stem) = owner.split_once(':').unwrap_or(("index", owner));
+        let (token, mut writer) = self.claim(&format!("{module}:{stem}/{name}"));
+        let (owner, name) = (format!("{}:{module}:{stem}", self.package), name.to_owned());
+        let method = MethodCaller::new(stem, method, self.inner.callbacks.clone());
+        self.note_problems(&token, [&method.inputs, &method.outputs]);
+        let mut definition =
+            writer.function((&method.inputs, Side::ComponentInput), &method.outputs);
+        let inputs = definition.inputs.get_or_insert_default();
+        let receiver = (
+            CallRequest::RECEIVER.into(),
+            schema::Type::resource(&owner).into(),
+        );
+        inputs.properties.get_or_insert_default().extend([receiver]);
+        inputs.required.push(CallRequest::RECEIVER.into());
+        self.typed.insert(token.clone(), Arc::new(method));
+        self.add(move |package| {
+            package.functions.insert(&token, &definition)?;
+            package.resources.edit(&owner, |it| {
+                it.methods.extend([(name.clone(), token.clone())])
+            })
+        });
+        self.add_types(writer);
+        self
+    }
+
+    /// The token for `name`, and a writer for the types of its module.
+    fn claim(&mut self, name: &str) -> (String, Writer) {
         let (module, stem) = name.split_once(':').unwrap_or(("index", name));
         let token = format!("{}:{module}:{stem}", self.package);
-        if !module.split('/').chain([stem]).all(is_name) {
+        if !module.split('/').chain(stem.split('/')).all(Token::is_name) {
             let advice = "Use letters, digits, - and _, as in `Bucket` or `storage:Bucket`";
             self.problems
                 .push(format!("'{name}' is not a name. {advice}"));
@@ -149,11 +174,7 @@ impl Native {
             self.problems.push(format!("{token} is added twice"));
         }
         self.tokens.push(token.clone());
-        Name {
-            token,
-            module: format!("{}:{module}", self.package),
-            stem: stem.to_owned(),
-        }
+        (token, Writer::new(format!("{}:{module}", self.package)))
     }
 
     fn note_problems<'a>(&mut self, subject: &str, models: impl IntoIterator<Item = &'a Model>) {
@@ -162,14 +183,13 @@ impl Native {
         self.problems.extend(problems);
     }
 
-    fn add(&mut self, path: &[&str], entry: Json) {
-        let path = path.iter().map(|key| key.to_string()).collect();
-        self.additions.push((path, entry));
+    fn add(&mut self, addition: impl Fn(&mut PackageSchema) -> Result<()> + Send + Sync + 'static) {
+        self.additions.push(Box::new(addition));
     }
 
     fn add_types(&mut self, writer: Writer) {
         for (token, definition) in writer.types {
-            self.add(&["types", &token], definition);
+            self.add(move |package| package.types.insert(&token, &definition));
         }
     }
 
@@ -182,114 +202,66 @@ impl Native {
         let message = format!("the package {package} has errors:\n  {problems}");
         Err(Error::internal(message))
     }
+}
 
-    async fn schema(&self, context: &Context, request: GetSchemaRequest) -> Result<String> {
+#[async_trait]
+impl Provider for Native {
+    fn inner(&self) -> Option<&dyn Provider> {
+        Some(&self.inner)
+    }
+
+    async fn route(&self, token: &str) -> Result<Option<Arc<dyn Provider>>> {
+        if self.adds_to_another || self.tokens.iter().any(|it| it == token) {
+            return Ok(self.typed.get(token).cloned());
+        }
+        let problem = format!(
+            "the package {} has no {token}. Check the plugin's version",
+            self.package
+        );
+        Err(Error::invalid_argument(problem))
+    }
+
+    async fn get_schema(
+        &self,
+        context: &Context,
+        request: GetSchemaRequest,
+    ) -> Result<GetSchemaResponse> {
         let response = self.inner.get_schema(context, request).await?;
-        let mut package = schema::parse(&response.schema)?;
+        let mut package = PackageSchema::from_json(&response.schema)?;
         // The other provider may be a parameterized one, that now serves another package.
-        if package["name"] != self.package {
-            return Ok(response.schema);
+        if package.name != self.package {
+            return Ok(response);
         }
-        if !self.is_guest {
+        if !self.adds_to_another {
             // Without it, a generated SDK would ask for version 0.0.0 of the plugin.
-            package["meta"] = json!({ "supportPack": true });
+            package.set("meta", json!({ "supportPack": true }))?;
         }
-        let mut problems = self.problems.clone();
-        for (path, entry) in &self.additions {
-            let path: Vec<_> = path.iter().map(String::as_str).collect();
-            let added = insert(&mut package, &path, entry.clone());
-            problems.extend(added.err().map(|clash| clash.to_string()));
-        }
-        self.fail_on(problems)?;
-        Ok(package.to_string())
+        let clashes = self
+            .additions
+            .iter()
+            .filter_map(|add| add(&mut package).err());
+        let clashes = clashes.map(|clash| clash.to_string());
+        self.fail_on(self.problems.iter().cloned().chain(clashes).collect())?;
+        package.to_json().map(GetSchemaResponse::new)
     }
 
-    fn resource(&self, urn: &ferrospan_property::Urn) -> Result<&dyn Provider> {
-        self.find(&self.resources, urn.type_token())
-    }
-
-    fn find<'a>(
-        &'a self,
-        own: &'a BTreeMap<String, Arc<dyn Provider>>,
-        token: &str,
-    ) -> Result<&'a dyn Provider> {
-        match own.get(token) {
-            Some(typed) => Ok(typed),
-            None if self.is_guest => Ok(&self.inner),
-            None => Err(Error::invalid_argument(format!(
-                "the package {} has no {token}. Check the plugin's version",
-                self.package
-            ))),
+    async fn check_config(
+        &self,
+        context: &Context,
+        request: CheckRequest,
+    ) -> Result<CheckResponse> {
+        match &self.config {
+            Some(config) if !self.adds_to_another => config.check_config(context, request).await,
+            _ => self.inner.check_config(context, request).await,
         }
     }
-}
 
-struct Name {
-    token: String,
-    /// The token without its last part.
-    module: String,
-    stem: String,
-}
-
-forwarding_provider! {
-    impl[] Native where |this, request| {
-        parameterize(ParameterizeRequest) -> ParameterizeResponse => this.inner;
-        diff_config(DiffRequest) -> DiffResponse => this.inner;
-        construct(ConstructRequest) -> ConstructResponse => this.inner;
-        call(CallRequest) -> CallResponse => this.inner;
-        get_mapping(GetMappingRequest) -> Option<GetMappingResponse> => this.inner;
-        get_mappings(GetMappingsRequest) -> GetMappingsResponse => this.inner;
-        check(CheckRequest) -> CheckResponse => this.resource(&request.urn)?;
-        diff(DiffRequest) -> DiffResponse => this.resource(&request.urn)?;
-        create(CreateRequest) -> CreateResponse => this.resource(&request.urn)?;
-        read(ReadRequest) -> Option<ReadResponse> => this.resource(&request.urn)?;
-        update(UpdateRequest) -> UpdateResponse => this.resource(&request.urn)?;
-        delete(DeleteRequest) -> () => this.resource(&request.urn)?;
-        invoke(InvokeRequest) -> InvokeResponse => this.find(&this.functions, &request.token)?;
-    }
-    {
-        fn version(&self) -> Option<Version> {
-            self.inner.version()
-        }
-
-        async fn handshake(&self, context: &Context) -> Result<HandshakeResponse> {
-            self.inner.handshake(context).await
-        }
-
-        async fn get_schema(
-            &self,
-            context: &Context,
-            request: GetSchemaRequest,
-        ) -> Result<GetSchemaResponse> {
-            self.schema(context, request).await.map(GetSchemaResponse::new)
-        }
-
-        async fn check_config(
-            &self,
-            context: &Context,
-            request: CheckRequest,
-        ) -> Result<CheckResponse> {
-            match &self.config {
-                Some(config) if !self.is_guest => config.check_config(context, request).await,
-                _ => self.inner.check_config(context, request).await,
-            }
-        }
-
-        async fn configure(&self, context: &Context, request: ConfigureRequest) -> Result<()> {
-            self.fail_on(self.problems.clone())?;
-            self.inner.configure(context, request.clone()).await?;
-            match &self.config {
-                Some(config) => config.configure(context, request).await,
-                None => Ok(()),
-            }
-        }
-
-        async fn cancel(&self, context: &Context) {
-            self.inner.cancel(context).await;
-        }
-
-        async fn shutdown(&self) {
-            self.inner.shutdown().await;
+    async fn configure(&self, context: &Context, request: ConfigureRequest) -> Result<()> {
+        self.fail_on(self.problems.clone())?;
+        self.inner.configure(context, request.clone()).await?;
+        match &self.config {
+            Some(config) => config.configure(context, request).await,
+            None => Ok(()),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{CheckFailure, Context, Error, Result};
 /// # Secrets
 /// An input that arrives secret stays secret. If the struct does not declare it
 /// [`Secret`](super::Secret), the code may have copied it anywhere, so all outputs become secret.
-/// Secret text is masked in errors, but not in an ID or a log message.
+/// Secret text is masked in errors and in messages to the [`Context`], but not in an ID.
 #[async_trait]
 #[allow(unused_variables)]
 pub trait Resource: Send + Sync + 'static {
@@ -39,14 +39,19 @@ pub trait Resource: Send + Sync + 'static {
     }
 
     /// Changes an object. Only inputs marked [`in_place`](super::in_place) differ from those of
-    /// `old`; with none so marked, the default is never called.
+    /// `old`.
+    ///
+    /// None differs when it repeats an update that failed, or when an `onError` hook retries a
+    /// create that ended in [`Failure::Partial`](super::Failure::Partial). Success then says that the
+    /// object is whole. The default fails, so that the next run replaces what the create left.
     async fn update(
         &self,
         context: &Context,
         old: State<Self>,
         inputs: Self::Inputs,
     ) -> Outcome<Self::Outputs> {
-        let problem = "an input is marked `in_place`, but the resource has no `update`";
+        let problem = "the resource has no `update`, with which to change an input marked `in_place` \
+                       or to finish a create";
         Err(Error::internal(problem).into())
     }
 

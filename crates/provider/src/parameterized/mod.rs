@@ -1,7 +1,7 @@
 //! Plugins that serve packages which they learn of at run time.
 
-mod outline;
 mod provider;
+mod schema;
 
 use async_trait::async_trait;
 use semver::Version;
@@ -63,6 +63,16 @@ pub trait Parameterize: Send + Sync + 'static {
     /// Calls never overlap, and once one succeeds there is none for that name and version again.
     /// The package's schema must have them too; [`Parameterized`] adds the value to it.
     async fn open(&self, context: &Context, package: &SubPackage) -> Result<Self::Package>;
+
+    /// Opens a package that `resolve` has just yielded, in place of `open`, which it is by default.
+    /// This is still build time: the place to fill caches, and to check more than a run can afford.
+    async fn open_resolved(
+        &self,
+        context: &Context,
+        package: &SubPackage,
+    ) -> Result<Self::Package> {
+        self.open(context, package).await
+    }
 }
 
 /// A package that a plugin can be told to serve.

@@ -1,15 +1,16 @@
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use async_trait::async_trait;
+use ferrospan_property::Token;
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use semver::Version;
 
-use super::outline::{Outline, add_parameter};
+use super::schema::{add_parameter, checked_tokens};
 use super::{Mode, Parameterize, SubPackage};
-use crate::forward::forwarding_provider;
 use crate::message::*;
-use crate::schema::{is_name, package_of};
 use crate::{Context, Error, Provider, Result};
 
 /// Earlier releases put an extension's tokens in its plugin's package, or mistake one for the other.
@@ -30,13 +31,15 @@ pub struct Parameterized<P: Parameterize> {
     mode: Mode,
     plugin: String,
     base: Arc<dyn Provider>,
+    /// The package that has taken the place of the base.
+    replacement: OnceLock<Arc<P::Package>>,
     source: P,
     /// Held while a package opens.
     opening: tokio::sync::Mutex<()>,
-    served: Mutex<Served<P::Package>>,
+    open: Mutex<OpenPackages<P::Package>>,
 }
 
-struct Served<T> {
+struct OpenPackages<T> {
     packages: Vec<(SubPackage, Arc<T>)>,
     /// For each token of an extension, an index into `packages`.
     owners: HashMap<String, usize>,
@@ -59,9 +62,10 @@ impl<P: Parameterize> Parameterized<P> {
             mode,
             plugin,
             base,
+            replacement: OnceLock::new(),
             source,
             opening: Default::default(),
-            served: Mutex::new(Served {
+            open: Mutex::new(OpenPackages {
                 packages: Vec::new(),
                 owners: HashMap::new(),
             }),
@@ -70,12 +74,8 @@ impl<P: Parameterize> Parameterized<P> {
 
     /// The packages that are open, in the order of their opening.
     pub fn packages(&self) -> Vec<Arc<P::Package>> {
-        let served = self.served();
-        served.packages.iter().map(|(_, it)| it.clone()).collect()
-    }
-
-    fn served(&self) -> MutexGuard<'_, Served<P::Package>> {
-        self.served.lock().unwrap_or_else(PoisonError::into_inner)
+        let open = self.open.lock();
+        open.packages.iter().map(|(_, it)| it.clone()).collect()
     }
 
     async fn serve(&self, context: &Context, parameters: Parameters) -> Result<SubPackage> {
@@ -83,6 +83,7 @@ impl<P: Parameterize> Parameterized<P> {
             context.require_pulumi_version(EXTENDING_PULUMI).await?;
         }
         let _opening = self.opening.lock().await;
+        let is_build_time = matches!(parameters, Parameters::Args(_));
         let wanted = match parameters {
             Parameters::Args(arguments) => self.source.resolve(context, arguments).await?,
             Parameters::Value {
@@ -94,7 +95,10 @@ impl<P: Parameterize> Parameterized<P> {
         if self.is_open(&wanted)? {
             return Ok(wanted);
         }
-        let package = Arc::new(self.source.open(context, &wanted).await?);
+        let package = Arc::new(match is_build_time {
+            true => self.source.open_resolved(context, &wanted).await?,
+            false => self.source.open(context, &wanted).await?,
+        });
         if let Err(error) = self.admit(context, &wanted, &package).await {
             package.shutdown().await;
             return Err(error);
@@ -106,18 +110,18 @@ impl<P: Parameterize> Parameterized<P> {
     fn is_open(&self, wanted: &SubPackage) -> Result<bool> {
         let SubPackage { name, version, .. } = wanted;
         let is_taken = self.mode == Mode::Extension && *name == self.plugin;
-        if !is_name(name) || name == "pulumi" || is_taken {
+        if !Token::is_name(name) || name == "pulumi" || is_taken {
             return Err(Error::invalid_argument(format!(
                 "'{name}' cannot name a package of the plugin {}. Choose an unused name that \
                  starts with a letter and holds only letters, digits, - and _",
                 self.plugin
             )));
         }
-        let served = self.served();
-        let mut open = served.packages.iter().map(|(package, _)| package);
+        let open = self.open.lock();
+        let mut all = open.packages.iter().map(|(package, _)| package);
         let rival = match self.mode {
-            Mode::Replacement => open.next(),
-            Mode::Extension => open.find(|it| (&it.name, &it.version) == (name, version)),
+            Mode::Replacement => all.next(),
+            Mode::Extension => all.find(|it| (&it.name, &it.version) == (name, version)),
         };
         let problem = match (rival, self.mode) {
             (None, _) => return Ok(false),
@@ -142,18 +146,21 @@ impl<P: Parameterize> Parameterized<P> {
         described: &SubPackage,
         package: &Arc<P::Package>,
     ) -> Result<()> {
-        let outline = match self.mode {
+        let tokens = match self.mode {
             // It gets every call, so it need not pay for its schema at each start.
-            Mode::Replacement => Outline::default(),
+            Mode::Replacement => {
+                self.replacement.get_or_init(|| package.clone());
+                Vec::new()
+            }
             Mode::Extension => {
                 let response = package.get_schema(context, request_for(described)).await?;
-                Outline::of(&response.schema, described, self.mode)?
+                checked_tokens(&response.schema, described, self.mode)?
             }
         };
-        let mut served = self.served();
-        let claim = |token| Some((token, *served.owners.get(token)?));
-        if let Some((token, owner)) = outline.tokens().find_map(claim) {
-            let (name, other) = (&described.name, &served.packages[owner].0.version);
+        let mut open = self.open.lock();
+        let claim = |token| Some((token, *open.owners.get(token)?));
+        if let Some((token, owner)) = tokens.iter().find_map(claim) {
+            let (name, other) = (&described.name, &open.packages[owner].0.version);
             let version = &described.version;
             let (older, newer) = (version.min(other), version.max(other));
             return Err(Error::failed_precondition(format!(
@@ -161,41 +168,20 @@ impl<P: Parameterize> Parameterized<P> {
                  version a call is for. Use one of them in a run, or put the version in the token"
             )));
         }
-        let index = served.packages.len();
-        let claims = outline.tokens().map(|token| (token.clone(), index));
-        served.owners.extend(claims);
-        served.packages.push((described.clone(), package.clone()));
+        let index = open.packages.len();
+        open.owners
+            .extend(tokens.into_iter().map(|token| (token, index)));
+        open.packages.push((described.clone(), package.clone()));
         Ok(())
     }
 
-    /// Who has the configuration and the provider resource.
-    fn principal(&self) -> Arc<dyn Provider> {
-        match self.served().packages.first() {
-            Some((_, package)) if self.mode == Mode::Replacement => package.clone(),
-            _ => self.base.clone(),
-        }
-    }
-
-    async fn owner(&self, token: &str) -> Result<Arc<dyn Provider>> {
-        let name = package_of(token);
-        if self.mode == Mode::Replacement || name == self.plugin || name == "pulumi" {
-            return Ok(self.principal());
-        }
-        if let Ok(owner) = self.extension_with(token) {
-            return Ok(owner);
-        }
-        // The engine lets a second `Construct` overtake the `Parameterize` of the first.
-        drop(self.opening.lock().await);
-        self.extension_with(token)
-    }
-
     fn extension_with(&self, token: &str) -> Result<Arc<dyn Provider>> {
-        let served = self.served();
-        if let Some(owner) = served.owners.get(token) {
-            return Ok(served.packages[*owner].1.clone());
+        let open = self.open.lock();
+        if let Some(owner) = open.owners.get(token) {
+            return Ok(open.packages[*owner].1.clone());
         }
-        let (plugin, name) = (&self.plugin, package_of(token));
-        let namesakes = served.packages.iter().filter(|(it, _)| it.name == name);
+        let (plugin, name) = (&self.plugin, Token::parse(token).package);
+        let namesakes = open.packages.iter().filter(|(it, _)| it.name == name);
         let versions: Vec<_> = namesakes.map(|(it, _)| it.version.to_string()).collect();
         Err(Error::invalid_argument(
             match versions.join(" or ").as_str() {
@@ -210,34 +196,20 @@ impl<P: Parameterize> Parameterized<P> {
         ))
     }
 
-    async fn schema(&self, context: &Context, request: GetSchemaRequest) -> Result<String> {
-        let Some((described, package)) = self.asked_for(&request)? else {
-            return Ok(self.base.get_schema(context, request).await?.schema);
-        };
-        let response = package.get_schema(context, request_for(&described)).await?;
-        let mut schema = response.schema;
-        Outline::of(&schema, &described, self.mode)?;
-        let version = self.base.version().ok_or_else(|| {
-            Error::internal("the base provider needs a version, by which SDKs find the plugin")
-        })?;
-        add_parameter(&mut schema, &described, self.mode, &self.plugin, &version);
-        Ok(schema)
-    }
-
     /// The package whose schema is wanted, or none for the base.
     fn asked_for(
         &self,
         request: &GetSchemaRequest,
     ) -> Result<Option<(SubPackage, Arc<P::Package>)>> {
-        let served = self.served();
+        let open = self.open.lock();
         let Some(name) = &request.subpackage_name else {
-            let replacement = served.packages.first();
+            let replacement = open.packages.first();
             return Ok(replacement
                 .filter(|_| self.mode == Mode::Replacement)
                 .cloned());
         };
         let version = request.subpackage_version.as_ref();
-        let mut fitting = served.packages.iter().filter(|(it, _)| {
+        let mut fitting = open.packages.iter().filter(|(it, _)| {
             it.name == *name && version.is_none_or(|version| it.version == *version)
         });
         let problem = match (fitting.next(), fitting.next()) {
@@ -259,58 +231,68 @@ fn request_for(package: &SubPackage) -> GetSchemaRequest {
     }
 }
 
-forwarding_provider! {
-    impl[P: Parameterize] Parameterized<P> where |this, request| {
-        check_config(CheckRequest) -> CheckResponse => this.principal();
-        diff_config(DiffRequest) -> DiffResponse => this.principal();
-        configure(ConfigureRequest) -> () => this.principal();
-        get_mapping(GetMappingRequest) -> Option<GetMappingResponse> => this.principal();
-        get_mappings(GetMappingsRequest) -> GetMappingsResponse => this.principal();
-        check(CheckRequest) -> CheckResponse => this.owner(request.urn.type_token()).await?;
-        diff(DiffRequest) -> DiffResponse => this.owner(request.urn.type_token()).await?;
-        create(CreateRequest) -> CreateResponse => this.owner(request.urn.type_token()).await?;
-        read(ReadRequest) -> Option<ReadResponse> => this.owner(request.urn.type_token()).await?;
-        update(UpdateRequest) -> UpdateResponse => this.owner(request.urn.type_token()).await?;
-        delete(DeleteRequest) -> () => this.owner(request.urn.type_token()).await?;
-        construct(ConstructRequest) -> ConstructResponse => this.owner(request.urn.type_token()).await?;
-        invoke(InvokeRequest) -> InvokeResponse => this.owner(&request.token).await?;
-        call(CallRequest) -> CallResponse => this.owner(&request.token).await?;
+#[async_trait]
+impl<P: Parameterize> Provider for Parameterized<P> {
+    /// Who has the configuration and the provider resource.
+    fn inner(&self) -> Option<&dyn Provider> {
+        Some(self.replacement.get().map_or(&*self.base, |it| &**it))
     }
-    {
-        fn version(&self) -> Option<Version> {
-            self.base.version()
-        }
 
-        async fn handshake(&self, context: &Context) -> Result<HandshakeResponse> {
-            self.base.handshake(context).await
+    async fn route(&self, token: &str) -> Result<Option<Arc<dyn Provider>>> {
+        let name = Token::parse(token).package;
+        if self.mode == Mode::Replacement || name == self.plugin || name == "pulumi" {
+            return Ok(None);
         }
+        if self.extension_with(token).is_err() {
+            // The engine lets a second `Construct` overtake the `Parameterize` of the first.
+            drop(self.opening.lock().await);
+        }
+        self.extension_with(token).map(Some)
+    }
 
-        async fn parameterize(
-            &self,
-            context: &Context,
-            request: ParameterizeRequest,
-        ) -> Result<ParameterizeResponse> {
-            let package = self.serve(context, request.parameters).await?;
-            Ok(ParameterizeResponse::new(package.name, package.version))
-        }
+    fn version(&self) -> Option<Version> {
+        self.base.version()
+    }
 
-        async fn get_schema(
-            &self,
-            context: &Context,
-            request: GetSchemaRequest,
-        ) -> Result<GetSchemaResponse> {
-            self.schema(context, request).await.map(GetSchemaResponse::new)
-        }
+    async fn handshake(&self, context: &Context) -> Result<HandshakeResponse> {
+        self.base.handshake(context).await
+    }
 
-        async fn cancel(&self, context: &Context) {
-            join_all(self.packages().iter().map(|it| it.cancel(context))).await;
-            self.base.cancel(context).await;
-        }
+    async fn parameterize(
+        &self,
+        context: &Context,
+        request: ParameterizeRequest,
+    ) -> Result<ParameterizeResponse> {
+        let package = self.serve(context, request.parameters).await?;
+        Ok(ParameterizeResponse::new(package.name, package.version))
+    }
 
-        async fn shutdown(&self) {
-            join_all(self.packages().iter().map(|it| it.shutdown())).await;
-            self.base.shutdown().await;
-        }
+    async fn get_schema(
+        &self,
+        context: &Context,
+        request: GetSchemaRequest,
+    ) -> Result<GetSchemaResponse> {
+        let Some((described, package)) = self.asked_for(&request)? else {
+            return self.base.get_schema(context, request).await;
+        };
+        let response = package.get_schema(context, request_for(&described)).await?;
+        let mut schema = response.schema;
+        checked_tokens(&schema, &described, self.mode)?;
+        let version = self.base.version().ok_or_else(|| {
+            Error::internal("the base provider needs a version, by which SDKs find the plugin")
+        })?;
+        add_parameter(&mut schema, &described, self.mode, &self.plugin, &version);
+        Ok(GetSchemaResponse::new(schema))
+    }
+
+    async fn cancel(&self, context: &Context) {
+        join_all(self.packages().iter().map(|it| it.cancel(context))).await;
+        self.base.cancel(context).await;
+    }
+
+    async fn shutdown(&self) {
+        join_all(self.packages().iter().map(|it| it.shutdown())).await;
+        self.base.shutdown().await;
     }
 }
 

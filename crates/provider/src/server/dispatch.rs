@@ -1,17 +1,20 @@
-//! From a [`Call`] to the provider's method, and back.
+//! From a [`Rpc`] to the provider's method, and back.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use ferrospan_property::Urn;
 use ferrospan_proto::pulumirpc as pb;
+use parking_lot::Mutex;
 use prost::Message;
 use prost::bytes::Bytes;
+use tracing::{Span, field};
 
-use super::call::{Call, Method};
-use super::engine::RemoteEngine;
+use super::engine::{RemoteEngine, refuse_if_too_old};
 use super::monitor::RemoteMonitor;
+use super::rpc::{Rpc, RpcMethod};
 use super::wire::component::{self, Caller};
 use super::wire::{reply, request};
-use crate::{Context, HandshakeResponse, Provider, Result};
+use crate::{Changes, Context, DiffResponse, Error, HandshakeResponse, Provider, Result};
 
 /// The encoding of `google.protobuf.Empty`.
 const EMPTY: Vec<u8> = Vec::new();
@@ -36,64 +39,82 @@ impl Dispatcher {
         Ok(dispatcher)
     }
 
-    pub(super) async fn dispatch(self: Arc<Self>, call: Call) -> Result<Vec<u8>> {
-        let context = self.session().context.clone();
+    pub(super) async fn dispatch(self: Arc<Self>, call: Rpc) -> Result<Vec<u8>> {
+        let context = self.session.lock().context.clone();
         let context = context.with_cancellation(call.cancellation);
         let (provider, body) = (&*self.provider, call.body);
+        // The engine sends no call about a resource or a component until these have succeeded.
+        if matches!(call.method, RpcMethod::CheckConfig | RpcMethod::Configure) {
+            refuse_if_too_old(&context).await?;
+        }
         match call.method {
-            Method::Handshake => self.handshake(&context, body).await,
-            Method::Attach => {
+            RpcMethod::Handshake => self.handshake(&context, body).await,
+            RpcMethod::Attach => {
                 self.attach(&request::plain::<pb::PluginAttach>(body)?.address)?;
                 Ok(EMPTY)
             }
-            Method::GetPluginInfo => {
+            RpcMethod::GetPluginInfo => {
                 let version = provider.version().map(|version| version.to_string());
                 let version = version.unwrap_or_default();
                 Ok(pb::PluginInfo { version }.encode_to_vec())
             }
-            Method::Parameterize => {
+            RpcMethod::Parameterize => {
                 let request = request::parameterize(body)?;
                 Ok(reply::parameterize(
                     provider.parameterize(&context, request).await?,
                 ))
             }
-            Method::GetSchema => {
+            RpcMethod::GetSchema => {
                 let request = request::get_schema(body)?;
                 let schema = provider.get_schema(&context, request).await?.schema;
                 Ok(pb::GetSchemaResponse { schema }.encode_to_vec())
             }
-            Method::GetMapping => {
+            RpcMethod::GetMapping => {
                 let request = request::get_mapping(body)?;
                 Ok(reply::get_mapping(
                     provider.get_mapping(&context, request).await?,
                 ))
             }
-            Method::GetMappings => {
+            RpcMethod::GetMappings => {
                 let request = request::get_mappings(body)?;
                 let providers = provider.get_mappings(&context, request).await?.providers;
                 Ok(pb::GetMappingsResponse { providers }.encode_to_vec())
             }
-            Method::Configure => self.configure(context, body).await,
-            Method::CheckConfig | Method::Check => self.check(call.method, context, body).await,
-            Method::DiffConfig | Method::Diff => self.diff(call.method, context, body).await,
-            Method::Create => self.create(context, body).await,
-            Method::Read => {
-                let request = request::read(body)?;
-                let context = context.with_urn(request.urn.clone());
-                reply::read(provider.read(&context, request).await?)
+            RpcMethod::Configure => self.configure(context, body).await,
+            RpcMethod::CheckConfig | RpcMethod::Check => {
+                self.check(call.method, context, body).await
             }
-            Method::Update => self.update(context, body).await,
-            Method::Delete => {
+            RpcMethod::DiffConfig | RpcMethod::Diff => self.diff(call.method, context, body).await,
+            RpcMethod::Create => self.create(context, body).await,
+            RpcMethod::Read => {
+                let request = request::read(body)?;
+                let context = about(context, &request.urn);
+                let found = provider.read(&context, request).await?;
+                if found.is_none() {
+                    tracing::debug!("tells Pulumi that there is no such object");
+                }
+                reply::read(found)
+            }
+            RpcMethod::List => {
+                let stream = call
+                    .stream
+                    .ok_or_else(|| Error::internal("List has no stream"))?;
+                super::list::answer(provider, &context, body, stream).await
+            }
+            RpcMethod::Update => self.update(context, body).await,
+            RpcMethod::Delete => {
                 let request = request::delete(body)?;
-                let context = context.with_urn(request.urn.clone());
+                let context = about(context, &request.urn);
                 provider.delete(&context, request).await.map(|()| EMPTY)
             }
-            Method::Invoke => {
-                reply::invoke(provider.invoke(&context, request::invoke(body)?).await?)
+            RpcMethod::Invoke => {
+                let request = request::invoke(body)?;
+                Span::current().record("function", field::display(&request.token));
+                reply::invoke(provider.invoke(&context, request).await?)
             }
-            Method::Construct => self.construct(context, body).await,
-            Method::Call => self.call(context, body).await,
-            Method::Cancel => {
+            RpcMethod::Construct => self.construct(context, body).await,
+            RpcMethod::Call => self.call(context, body).await,
+            RpcMethod::Cancel => {
                 provider.cancel(&context).await;
                 Ok(EMPTY)
             }
@@ -104,62 +125,64 @@ impl Dispatcher {
         let (address, handshake) = request::handshake(body)?;
         self.amend_context(|context| context.with_handshake(handshake));
         self.attach(&address)?;
-        let context = self.session().context.clone();
+        let context = self.session.lock().context.clone();
         let context = context.with_cancellation(stale.cancellation_token());
         let accepted = self.provider.handshake(&context).await?;
-        self.session().accepted = accepted;
+        self.session.lock().accepted = accepted;
         Ok(reply::handshake(accepted))
     }
 
     async fn configure(&self, mut context: Context, body: Bytes) -> Result<Vec<u8>> {
         let request = request::configure(body)?;
         if let Some(urn) = &request.urn {
-            context = context.with_urn(urn.clone());
+            context = about(context, urn);
         }
         self.provider.configure(&context, request).await?;
-        Ok(reply::configure(self.session().accepted))
+        Ok(reply::configure(self.session.lock().accepted))
     }
 
-    async fn check(&self, method: Method, context: Context, body: Bytes) -> Result<Vec<u8>> {
+    async fn check(&self, method: RpcMethod, context: Context, body: Bytes) -> Result<Vec<u8>> {
         let request = request::check(body)?;
-        let context = context.with_urn(request.urn.clone());
+        let context = about(context, &request.urn);
         reply::check(match method {
-            Method::CheckConfig => self.provider.check_config(&context, request).await?,
+            RpcMethod::CheckConfig => self.provider.check_config(&context, request).await?,
             _ => self.provider.check(&context, request).await?,
         })
     }
 
-    async fn diff(&self, method: Method, context: Context, body: Bytes) -> Result<Vec<u8>> {
+    async fn diff(&self, method: RpcMethod, context: Context, body: Bytes) -> Result<Vec<u8>> {
         let request = request::diff(body)?;
-        let context = context.with_urn(request.urn.clone());
-        Ok(reply::diff(&match method {
-            Method::DiffConfig => self.provider.diff_config(&context, request).await?,
+        let context = about(context, &request.urn);
+        let response = match method {
+            RpcMethod::DiffConfig => self.provider.diff_config(&context, request).await?,
             _ => self.provider.diff(&context, request).await?,
-        }))
+        };
+        tracing::debug!("tells Pulumi {}", verdict(&response));
+        Ok(reply::diff(&response))
     }
 
     async fn create(&self, context: Context, body: Bytes) -> Result<Vec<u8>> {
         let request = request::create(body)?;
-        let (context, preview) = (context.with_urn(request.urn.clone()), request.preview);
+        let (context, preview) = (about(context, &request.urn), request.preview);
         reply::create(self.provider.create(&context, request).await?, preview)
     }
 
     async fn update(&self, context: Context, body: Bytes) -> Result<Vec<u8>> {
         let request = request::update(body)?;
         let (id, preview) = (request.id.clone(), request.preview);
-        let context = context.with_urn(request.urn.clone());
+        let context = about(context, &request.urn);
         reply::update(self.provider.update(&context, request).await?, &id, preview)
     }
 
     async fn construct(&self, context: Context, body: Bytes) -> Result<Vec<u8>> {
         let (request, caller) = component::construct(body)?;
         let context = in_deployment(context, &caller, request.preview)?;
-        let context = context.with_urn(request.urn.clone());
+        let context = about(context, &request.urn);
         caller.construct_reply(self.provider.construct(&context, request).await?)
     }
 
     async fn call(&self, context: Context, body: Bytes) -> Result<Vec<u8>> {
-        let as_outputs = self.session().accepted.accepts_outputs;
+        let as_outputs = self.session.lock().accepted.accepts_outputs;
         let (request, caller) = component::call(body, as_outputs)?;
         let context = in_deployment(context, &caller, request.preview)?;
         caller.call_reply(self.provider.call(&context, request).await?)
@@ -168,7 +191,7 @@ impl Dispatcher {
     /// Sends later calls' messages to the engine at `address`, unless that is empty.
     fn attach(&self, address: &str) -> Result<()> {
         if !address.is_empty() {
-            let handshake = self.session().context.handshake().cloned();
+            let handshake = self.session.lock().context.handshake().cloned();
             let engine = Arc::new(RemoteEngine::new(address, handshake.unwrap_or_default())?);
             self.amend_context(|context| context.with_engine(engine));
         }
@@ -176,12 +199,28 @@ impl Dispatcher {
     }
 
     fn amend_context(&self, amend: impl FnOnce(Context) -> Context) {
-        let mut session = self.session();
+        let mut session = self.session.lock();
         session.context = amend(session.context.clone());
     }
+}
 
-    fn session(&self) -> MutexGuard<'_, Session> {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+/// Puts the call's messages, and its part of the debug log, under the resource `urn`.
+fn about(context: Context, urn: &Urn) -> Context {
+    Span::current().record("urn", field::display(urn));
+    context.with_urn(urn.clone())
+}
+
+/// It names only top-level properties, since deeper keys may be data.
+fn verdict(response: &DiffResponse) -> String {
+    let (step, causes) = match (response.changes, response.replaces()) {
+        (Changes::None, _) => return "that nothing changes".into(),
+        (Changes::Undecided, _) => return "to compare the inputs itself".into(),
+        (Changes::Some, replaces) if replaces.is_empty() => ("update", response.diffs()),
+        (Changes::Some, replaces) => ("replace", replaces),
+    };
+    match causes.is_empty() {
+        true => format!("to {step} it"),
+        false => format!("to {step} it, for {}", causes.join(", ")),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The real engine, over gRPC.
 
 use std::io::ErrorKind::ConnectionRefused;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -11,13 +12,20 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Status};
 
 use super::loader;
+use super::monitor::RemoteMonitor;
 use crate::context::log_to_stderr;
-use crate::{Engine, Error, Handshake, LogEntry, Package, PackageSpec, Result, Severity};
+use crate::{
+    Context, Engine, Error, ErrorKind, Handshake, LogEntry, Package, PackageSpec, Result, Severity,
+};
 
 /// A stuck engine must not hold up an operation that only wanted to log.
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// The oldest release of Pulumi that is tested, and so served. Earlier ones ignore options in silence:
+/// before 3.199, a resource that a transform asks to import is created.
+pub const OLDEST_PULUMI: &str = "3.248.0";
 
 pub(super) struct RemoteEngine {
     client: EngineClient<Channel>,
@@ -30,6 +38,36 @@ impl RemoteEngine {
         let channel = endpoint(address)?.timeout(CALL_TIMEOUT).connect_lazy();
         let client = EngineClient::new(channel);
         Ok(Self { client, handshake })
+    }
+}
+
+impl Context {
+    /// The context of a deployment whose addresses a language host was given. It fails if that
+    /// Pulumi is older than [`OLDEST_PULUMI`].
+    pub async fn connect(
+        handshake: Handshake,
+        monitor_address: &str,
+        preview: bool,
+    ) -> Result<Self> {
+        let engine = handshake.engine_address.as_deref().unwrap_or_default();
+        let context = Self::default()
+            .with_engine(Arc::new(RemoteEngine::new(engine, handshake.clone())?))
+            .with_monitor(Arc::new(RemoteMonitor::new(monitor_address, preview)?))
+            .with_handshake(handshake);
+        refuse_if_too_old(&context).await.map(|()| context)
+    }
+}
+
+/// Refuses an engine that says it is too old, or is too old to say.
+///
+/// A client that has no engine, or whose engine cannot be reached, has proved nothing.
+pub(super) async fn refuse_if_too_old(context: &Context) -> Result<()> {
+    match context
+        .require_pulumi_version(&format!(">={OLDEST_PULUMI}"))
+        .await
+    {
+        Err(error) if *error.kind() == ErrorKind::FailedPrecondition => Err(error),
+        _ => Ok(()),
     }
 }
 

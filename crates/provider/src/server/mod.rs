@@ -1,15 +1,16 @@
 //! Serving a [`Provider`] to the engine.
 //!
-//! `transport` turns each gRPC request into a [`Call`], which passes through the layers to
+//! `transport` turns each gRPC request into a [`Rpc`], which passes through the layers to
 //! `dispatch`. There `wire` decodes it, the provider answers, and `wire` encodes the reply.
 
 mod args;
-mod call;
 mod dispatch;
 mod engine;
 mod layer;
+mod list;
 mod loader;
 mod monitor;
+mod rpc;
 mod signal;
 mod status;
 mod transport;
@@ -22,11 +23,15 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 use tokio::time::timeout;
+use tower::{BoxError, Layer, Service, ServiceExt};
 
-use self::call::Call;
 use self::dispatch::Dispatcher;
+pub use self::engine::OLDEST_PULUMI;
+use self::engine::RemoteEngine;
 use self::layer::InFlight;
-use crate::Provider;
+pub use self::rpc::{Rpc, RpcMethod, RpcService};
+use crate::debug_log::{self, Relay};
+use crate::{Context, Error, Handshake, Provider};
 
 /// The largest request or reply, which is also the engine's limit.
 pub const MAX_MESSAGE_BYTES: usize = 400 << 20;
@@ -43,23 +48,21 @@ const REPLY_GRACE: Duration = Duration::from_secs(1);
 /// It finds the engine's address among the process's arguments, ignoring the others, and prints
 /// its port, which must be the first thing on standard output. With no address it waits for an
 /// engine to attach through `PULUMI_DEBUG_PROVIDERS=<plugin>:<port>`.
+///
+/// Under `pulumi --debug`, or with [`FERROSPAN_LOG`](crate::start_debug_log), it installs a
+/// `tracing` subscriber for the debug log, unless the process has one.
 pub async fn serve(provider: impl Provider) -> io::Result<()> {
-    // The engine may signal as soon as it has the port.
-    let stop = signal::termination()?;
-    let mut server = Server::bind(Arc::new(provider)).await?;
-    if let Some(address) = args::engine_address(std::env::args_os().skip(1)) {
-        server = server.launched_by(address);
-    }
-    writeln!(io::stdout(), "{}", server.port())?;
-    server.run(stop).await
+    Server::bind(Arc::new(provider)).await?.serve().await
 }
 
-/// A provider that listens on a loopback port: [`serve`] without arguments, signals or output.
+/// A provider that listens on a loopback port. It is what [`serve`] runs.
 pub struct Server {
     provider: Arc<dyn Provider>,
     listener: TcpListener,
     port: u16,
     launcher: Option<String>,
+    relay: Option<Relay>,
+    layers: Vec<layer::Added>,
 }
 
 impl Server {
@@ -75,7 +78,44 @@ impl Server {
             port: listener.local_addr()?.port(),
             listener,
             launcher: None,
+            relay: None,
+            layers: Vec::new(),
         })
+    }
+
+    /// Passes every call through a tower layer. Of several, the first is the outermost.
+    ///
+    /// The layer must pass on the reply to a [change](RpcMethod::is_change) that it has let begin.
+    /// If it gave up on one, as a timeout would, the state would not record the object.
+    #[must_use]
+    pub fn with_layer<L, S>(mut self, layer: L) -> Self
+    where
+        L: Layer<RpcService, Service = S> + Send + Sync + 'static,
+        S: Service<Rpc, Response = Vec<u8>, Error: Into<BoxError>, Future: Send>,
+        S: Clone + Send + Sync + 'static,
+    {
+        // Our own errors keep their kind, since one may carry the state of an object.
+        let ours = |error: S::Error| match error.into().downcast::<Error>() {
+            Ok(error) => *error,
+            Err(other) => Error::from_error(&*other),
+        };
+        let wrap = move |inner| RpcService::new(layer.layer(inner).map_err(ours));
+        self.layers.push(Box::new(wrap));
+        self
+    }
+
+    /// Runs as the plugin that this process is, in the way of [`serve`].
+    pub async fn serve(mut self) -> io::Result<()> {
+        // The engine may signal as soon as it has the port.
+        let stop = signal::termination()?;
+        self.launcher = args::engine_address(std::env::args_os().skip(1));
+        writeln!(io::stdout(), "{}", self.port)?;
+        let engine = self.launcher.as_deref().and_then(|address| {
+            let engine = RemoteEngine::new(address, Handshake::default()).ok()?;
+            Some(Context::default().with_engine(Arc::new(engine)))
+        });
+        self.relay = debug_log::start_in_plugin(engine).await;
+        self.run(stop).await
     }
 
     /// Ties the server to the engine at `address` (`host:port`): messages go there, and the server
@@ -100,7 +140,7 @@ impl Server {
         let dispatcher = Dispatcher::new(self.provider.clone(), launcher);
         let dispatcher = dispatcher.map_err(io::Error::other)?;
         let in_flight = Arc::new(InFlight::new());
-        let service = layer::stack(dispatcher, in_flight.clone());
+        let service = layer::stack(dispatcher, in_flight.clone(), self.relay, self.layers);
         let serving = tokio::spawn(transport::serve(self.listener, service, in_flight.closed()));
 
         tokio::select! {

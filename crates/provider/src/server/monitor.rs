@@ -2,9 +2,8 @@
 
 use async_trait::async_trait;
 use ferrospan_property::{Map, Urn, Value};
-use ferrospan_proto::pulumirpc as pb;
+use ferrospan_proto::{pulumirpc as pb, raw};
 use ferrospan_transforms::Handle;
-use ferrospan_transforms::proto::encode_handle;
 use prost::Message;
 use prost::bytes::Bytes;
 use tonic::Status;
@@ -13,14 +12,16 @@ use tonic::transport::Channel;
 
 use super::MAX_MESSAGE_BYTES;
 use super::engine::{endpoint, refusal};
-use super::transport::Verbatim;
 use super::wire::{monitor, request};
 use crate::{Declaration, Error, FunctionCall, Monitor, Package, RegisteredResource, Result};
 
 const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
 
-/// The only sign that `getResource` failed for want of the resource.
-const NOT_REGISTERED: &str = "unknown resource";
+/// The only sign that a call failed for want of the resource.
+const NO_RESOURCE: &str = "unknown resource";
+
+/// The only sign that a call failed for want of the package.
+const NO_PACKAGE: &str = "unknown provider package";
 
 pub(super) struct RemoteMonitor {
     channel: Channel,
@@ -42,7 +43,7 @@ impl RemoteMonitor {
         let ready = client.ready().await;
         ready.map_err(|error| Status::unavailable(error.to_string()))?;
         let request = tonic::Request::new(request.encode_to_vec());
-        Ok(client.unary(request, path, Verbatim).await?.into_inner())
+        Ok(client.unary(request, path, raw::Codec).await?.into_inner())
     }
 
     /// The engine gives the same reference for the same package, so there is nothing to remember.
@@ -57,8 +58,23 @@ impl RemoteMonitor {
         Ok(request::plain::<pb::RegisterPackageResponse>(reply)?.r#ref)
     }
 
+    /// Whether the engine has answered the registration of `urn`, which is what a program waits for
+    /// before it names a dependency.
+    ///
+    /// `getResource` cannot tell: it also finds what was only refreshed, or has yet to be stored. A
+    /// method call can, since the engine looks its receiver up among the answered registrations
+    /// first. The package, which comes next, is one that does not exist, so no provider is called.
+    async fn has_answered(&self, urn: &str) -> Result<bool> {
+        match self.send("Call", monitor::probe(urn)?).await {
+            Err(status) if status.message().starts_with(NO_RESOURCE) => Ok(false),
+            Err(status) if status.message().starts_with(NO_PACKAGE) => Ok(true),
+            Err(status) => Err(refusal(format!("look up {urn}"))(status)),
+            Ok(_) => Err(cannot_tell(urn)),
+        }
+    }
+
     async fn add_transform(&self, method: &str, transform: &Handle) -> Result<()> {
-        let reply = self.send(method, encode_handle(transform)).await;
+        let reply = self.send(method, transform.to_proto()).await;
         reply.map(drop).map_err(refusal("add a transform".into()))
     }
 }
@@ -87,14 +103,24 @@ impl Monitor for RemoteMonitor {
     }
 
     async fn find(&self, urn: &Urn) -> Result<Option<RegisteredResource>> {
+        if !self.has_answered(urn.as_str()).await? {
+            return Ok(None);
+        }
+        // An engine that looked for the package first would say the same of anything.
+        if self.has_answered("nothing").await? {
+            return Err(cannot_tell(urn.as_str()));
+        }
         let args = Map::from([("urn".into(), Value::from(urn.as_str()))]);
         let request = monitor::function(FunctionCall::new(GET_RESOURCE, args), String::new())?;
         let result = match self.send("Invoke", request).await {
             Ok(reply) => monitor::result(reply, GET_RESOURCE)?,
-            Err(status) if status.message().contains(NOT_REGISTERED) => None,
+            Err(status) if status.message().contains(NO_RESOURCE) => None,
             Err(status) => return Err(refusal(format!("look up {urn}"))(status)),
         };
-        Ok(result.map(|result| monitor::found(urn, result, self.preview)))
+        Ok(Some(match result {
+            Some(result) => monitor::found(urn, result, self.preview),
+            None => monitor::skipped(urn),
+        }))
     }
 
     async fn invoke(&self, function: FunctionCall) -> Result<Option<Map>> {
@@ -115,4 +141,11 @@ impl Monitor for RemoteMonitor {
         self.add_transform("RegisterStackInvokeTransform", transform)
             .await
     }
+}
+
+fn cannot_tell(urn: &str) -> Error {
+    Error::failed_precondition(format!(
+        "this version of Pulumi does not tell whether the step of {urn} has finished, so nothing \
+         can safely wait for it. Declare the dependency in the program"
+    ))
 }

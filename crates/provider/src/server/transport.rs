@@ -1,28 +1,30 @@
-//! gRPC in, [`Call`]s out.
+//! gRPC in, [`Rpc`]s out.
 //!
 //! The generated server would hand each request to prost whole, and prost stops at 33 levels of
 //! properties. So requests pass through here as bytes.
 
 use std::convert::Infallible;
 
-use prost::bytes::{Buf, BufMut, Bytes};
+use ferrospan_proto::raw;
+use futures_util::{Stream, TryStreamExt, stream};
+use prost::bytes::Bytes;
 use tokio::net::TcpListener;
+use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
-use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::codegen::http;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status};
 use tower::{ServiceExt, service_fn};
 
-use super::call::{CallService, Method};
-use super::{Call, MAX_MESSAGE_BYTES, status};
+use super::rpc::{RpcMethod, RpcService};
+use super::{MAX_MESSAGE_BYTES, Rpc, status};
 use crate::Error;
 
 /// Serves until `closed` completes and the open connections have had their replies.
 pub(super) async fn serve(
     listener: TcpListener,
-    service: CallService,
+    service: RpcService,
     closed: impl Future<Output = ()>,
 ) -> Result<(), tonic::transport::Error> {
     // Without this, a small reply can wait 40 ms for the peer's delayed acknowledgement.
@@ -36,58 +38,43 @@ pub(super) async fn serve(
         .await
 }
 
-async fn answer(service: CallService, request: http::Request<Body>) -> http::Response<Body> {
+async fn answer(service: RpcService, request: http::Request<Body>) -> http::Response<Body> {
     let path = request.uri().path();
-    let Some(method) = Method::from_path(path) else {
+    let Some(method) = RpcMethod::from_path(path) else {
         let error = Error::unimplemented(format!("this provider does not serve {path}"));
         return status::from_error(error).into_http();
     };
-    let unary = service
-        .map_request(move |request: Request<Bytes>| Call {
-            method,
-            body: request.into_inner(),
-            cancellation: CancellationToken::new(),
-        })
-        .map_response(Response::new)
-        .map_err(status::from_error);
+    let rpc = move |request: Request<Bytes>| Rpc {
+        method,
+        body: request.into_inner(),
+        cancellation: CancellationToken::new(),
+        stream: None,
+    };
     // A larger request is refused from its length prefix, before it is read.
-    let mut grpc = tonic::server::Grpc::new(Verbatim).max_decoding_message_size(MAX_MESSAGE_BYTES);
-    grpc.unary(unary, request).await
+    let mut grpc =
+        tonic::server::Grpc::new(raw::Codec).max_decoding_message_size(MAX_MESSAGE_BYTES);
+    if method == RpcMethod::List {
+        let streaming = service_fn(move |request| {
+            std::future::ready(Ok(Response::new(replies(service.clone(), rpc(request)))))
+        });
+        return grpc.server_streaming(streaming, request).await;
+    }
+    let unary = service.map_request(rpc).map_response(Response::new);
+    grpc.unary(unary.map_err(status::from_error), request).await
 }
 
-/// The codec that leaves messages as bytes.
-pub(super) struct Verbatim;
-
-impl Codec for Verbatim {
-    type Encode = Vec<u8>;
-    type Decode = Bytes;
-    type Encoder = Self;
-    type Decoder = Self;
-
-    fn encoder(&mut self) -> Self {
-        Self
-    }
-
-    fn decoder(&mut self) -> Self {
-        Self
-    }
-}
-
-impl Encoder for Verbatim {
-    type Item = Vec<u8>;
-    type Error = Status;
-
-    fn encode(&mut self, message: Vec<u8>, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
-        buffer.put_slice(&message);
-        Ok(())
-    }
-}
-
-impl Decoder for Verbatim {
-    type Item = Bytes;
-    type Error = Status;
-
-    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Bytes>, Status> {
-        Ok(Some(buffer.copy_to_bytes(buffer.remaining())))
-    }
+/// The messages of a call that streams, which runs until it ends or they are dropped.
+fn replies(service: RpcService, mut call: Rpc) -> impl Stream<Item = Result<Vec<u8>, Status>> {
+    let (sender, mut receiver) = mpsc::channel(1);
+    call.stream = Some(sender.clone());
+    tokio::spawn(async move {
+        let last = tokio::select! {
+            last = service.oneshot(call) => last,
+            () = sender.closed() => return,
+        };
+        if !last.as_ref().is_ok_and(Vec::is_empty) {
+            let _ = sender.send(last).await;
+        }
+    });
+    stream::poll_fn(move |task| receiver.poll_recv(task)).map_err(status::from_error)
 }

@@ -18,7 +18,7 @@ mod schema;
 use std::fmt;
 use std::sync::Arc;
 
-use ferrospan_property::{Map, Urn, Value, to_value};
+use ferrospan_property::{Map, Token, Urn, Value, to_value};
 use serde::Serialize;
 
 pub use self::resource::{Op, Step, TestResource};
@@ -46,7 +46,7 @@ impl Harness {
         let schema = schema::validated(&response.await?.schema)?;
 
         let package = schema["name"].as_str().unwrap_or_default();
-        let urn = urn(&format!("pulumi:providers:{package}"), "default");
+        let urn = urn(&Token::of_provider(package), "default");
         let request = CheckRequest::new(urn, properties(&settings)?);
         let checked = provider.check_config(&context, request).await?;
         let settings = accepted("the configuration is", checked)?;

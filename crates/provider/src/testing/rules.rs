@@ -1,9 +1,8 @@
 //! What a provider's answers must hold to. No message quotes a value.
 
-use ferrospan_property::{Map, Path, Value};
+use ferrospan_property::{Map, Path, Secrets, Value};
 
 use super::{Op, Step};
-use crate::native::Mask;
 use crate::{Error, Result};
 
 pub(super) fn broken(problem: impl std::fmt::Display) -> Error {
@@ -14,7 +13,7 @@ pub(super) fn is_an_id(id: &str, inputs: &Map) -> Result<()> {
     if id.is_empty() {
         return Err(broken("the ID is empty"));
     }
-    match Mask::of(&[inputs]).finds(id) {
+    match Secrets::of(inputs.values()).is_quoted_in(id) {
         true => Err(broken("the ID, which is never encrypted, holds a secret")),
         false => Ok(()),
     }
@@ -28,22 +27,20 @@ pub(super) fn is_storable(outputs: &Map, inputs: &Map) -> Result<()> {
 }
 
 pub(super) fn keeps_secrets(outputs: &Map, inputs: &Map) -> Result<()> {
-    let mask = Mask::of(&[inputs]);
+    let secrets = Secrets::of(inputs.values());
     // What the program gave in plaintext may resemble a secret by chance.
     let is_echo = |key, value| inputs.get(key) == Some(value);
     let mut own = outputs.iter().filter(|(key, it)| !is_echo(*key, *it));
-    match own.find(|(_, value)| leaks(value, &mask)) {
+    match own.find(|(_, value)| leaks(value, &secrets)) {
         Some((key, _)) => Err(broken(format!("`{key}` has a secret input in plaintext"))),
         None => Ok(()),
     }
 }
 
-fn leaks(value: &Value, mask: &Mask) -> bool {
+fn leaks(value: &Value, secrets: &Secrets) -> bool {
     match value {
-        Value::String(text) => mask.finds(text),
-        Value::Array(items) => items.iter().any(|item| leaks(item, mask)),
-        Value::Object(map) => map.values().any(|member| leaks(member, mask)),
-        _ => false,
+        Value::String(text) => secrets.is_quoted_in(text),
+        _ => value.children().any(|child| leaks(child, secrets)),
     }
 }
 

@@ -1,28 +1,22 @@
 //! The mistakes for which Pulumi refuses a package schema, as far as one schema alone shows them.
 
+use ferrospan_property::Token;
+use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::schema::{is_name, parse};
+use crate::schema::{
+    Config, ObjectType, Outputs, PackageSchema, Properties, Resource, Type, malformed,
+};
 use crate::{Error, Result};
 
-const SECTIONS: [&str; 3] = ["resources", "functions", "types"];
-
-/// Each list of required names, and the properties that it draws on.
-const REQUIREMENTS: [(&str, &str); 3] = [
-    ("required", "properties"),
-    ("requiredInputs", "inputProperties"),
-    ("defaults", "variables"),
-];
-
 pub(super) fn validated(text: &str) -> Result<Json> {
-    let package = parse(text)?;
     let mut audit = Audit {
-        package: &package,
+        package: &PackageSchema::from_json(text)?,
         problems: Vec::new(),
     };
-    audit.whole();
+    audit.whole()?;
     match audit.problems.join("\n  ").as_str() {
-        "" => Ok(package),
+        "" => serde_json::from_str(text).map_err(malformed),
         problems => Err(Error::internal(format!(
             "the package schema has errors:\n  {problems}"
         ))),
@@ -30,98 +24,123 @@ pub(super) fn validated(text: &str) -> Result<Json> {
 }
 
 struct Audit<'a> {
-    package: &'a Json,
+    package: &'a PackageSchema,
     problems: Vec<String>,
 }
 
 impl Audit<'_> {
-    fn whole(&mut self) {
-        let package = self.package;
-        let name = package["name"].as_str().unwrap_or_default();
-        if !is_name(name) {
+    fn whole(&mut self) -> Result<()> {
+        let PackageSchema {
+            name,
+            other,
+            resources,
+            functions,
+            types,
+            ..
+        } = self.package;
+        if !Token::is_name(name) {
             self.problems
                 .push(format!("'{name}' cannot name a package"));
         }
-        for section in SECTIONS {
-            for (token, definition) in members(&package[section]) {
-                self.token(name, token);
-                self.definition(token, definition);
+        for token in resources.tokens() {
+            self.token(token);
+            self.resource(token, resources.get(token)?.unwrap_or_default());
+        }
+        for token in functions.tokens() {
+            self.token(token);
+            let function = functions.get(token)?.unwrap_or_default();
+            self.object(token, function.inputs);
+            if let Some(Outputs::Object(outputs)) = function.outputs {
+                self.object(token, Some(outputs));
             }
         }
-        for (token, resource) in members(&package["resources"]) {
-            let is_custom = resource["isComponent"] != true;
-            let reserved = ["urn"].into_iter().chain(is_custom.then_some("id"));
-            for key in reserved.filter(|key| resource["properties"].get(key).is_some()) {
-                let problem = format!("{token} has the output `{key}`, which Pulumi reserves");
-                self.problems.push(problem);
-            }
+        for token in types.tokens() {
+            self.token(token);
+            self.object(token, types.get(token)?);
         }
-        for part in ["provider", "config"] {
-            self.definition(part, &package[part]);
+        if let Some(provider) = other.get("provider") {
+            self.resource(
+                "provider",
+                Resource::deserialize(provider).map_err(malformed)?,
+            );
+        }
+        if let Some(config) = other.get("config") {
+            let config = Config::deserialize(config).map_err(malformed)?;
+            self.properties("config", &config.variables, &config.defaults);
+        }
+        Ok(())
+    }
+
+    fn token(&mut self, text: &str) {
+        let (token, package) = (Token::parse(text), &self.package.name);
+        let is_own =
+            token.package == package && text.matches(':').count() == 2 && !token.name.is_empty();
+        if !is_own && !token.is_provider() {
+            self.problems.push(format!(
+                "{text} is not of the form {package}:<module>:<name>"
+            ));
         }
     }
 
-    fn token(&mut self, package: &str, token: &str) {
-        match token.split(':').collect::<Vec<_>>()[..] {
-            ["pulumi", "providers", _] => {}
-            [owner, _, name] if owner == package && !name.is_empty() => {}
-            _ => {
-                let problem = format!("{token} is not of the form {package}:<module>:<name>");
-                self.problems.push(problem);
-            }
+    fn resource(&mut self, token: &str, resource: Resource) {
+        self.properties(token, &resource.properties, &resource.required);
+        self.properties(token, &resource.input_properties, &resource.required_inputs);
+        self.object(token, resource.state_inputs);
+        let reserved = ["urn"]
+            .into_iter()
+            .chain((!resource.is_component).then_some("id"));
+        for key in reserved.filter(|key| resource.properties.contains_key(*key)) {
+            self.problems.push(format!(
+                "{token} has the output `{key}`, which Pulumi reserves"
+            ));
         }
     }
 
-    fn definition(&mut self, owner: &str, definition: &Json) {
-        for (list, properties) in REQUIREMENTS {
-            let required = definition[list].as_array().into_iter().flatten();
-            for name in required.filter_map(Json::as_str) {
-                if definition[properties].get(name).is_none() {
-                    let problem = format!("{owner} requires `{name}`, which it does not have");
-                    self.problems.push(problem);
-                }
-            }
-            for (name, property) in members(&definition[properties]) {
-                self.ty(&format!("{owner}.{name}"), property);
-            }
+    fn object(&mut self, owner: &str, object: Option<ObjectType>) {
+        let object = object.unwrap_or_default();
+        self.properties(
+            owner,
+            &object.properties.unwrap_or_default(),
+            &object.required,
+        );
+    }
+
+    fn properties(&mut self, owner: &str, properties: &Properties, required: &[String]) {
+        for name in required.iter().filter(|it| !properties.contains_key(*it)) {
+            self.problems
+                .push(format!("{owner} requires `{name}`, which it does not have"));
         }
-        for part in ["inputs", "outputs", "stateInputs"] {
-            if let Some(object) = definition.get(part) {
-                self.definition(owner, object);
-            }
+        for (name, property) in properties {
+            self.ty(&format!("{owner}.{name}"), &property.ty);
         }
     }
 
-    fn ty(&mut self, place: &str, ty: &Json) {
-        let choices = ty["oneOf"].as_array().into_iter().flatten();
-        let elements = ["items", "additionalProperties"].map(|key| ty.get(key));
-        for inner in elements.into_iter().flatten().chain(choices) {
+    fn ty(&mut self, place: &str, ty: &Type) {
+        let elements = ty.items.iter().chain(&ty.additional_properties);
+        for inner in elements.map(|it| &**it).chain(&ty.one_of) {
             self.ty(place, inner);
         }
-        let problem = match (ty["$ref"].as_str(), ty["type"].as_str()) {
-            (Some(reference), _) if self.is_dangling(reference) => {
+        let problem = match (&*ty.reference, &*ty.kind) {
+            (reference, _) if self.is_dangling(reference) => {
                 format!("refers to {reference}, which is not there")
             }
-            (None, Some("array")) if ty.get("items").is_none() => "has no `items`".into(),
-            (Some(_), _)
-            | (_, Some("array" | "boolean" | "integer" | "number" | "object" | "string")) => return,
-            _ if ty["oneOf"].is_array() => return,
-            _ => "has no type that Pulumi knows".into(),
+            ("", "array") if ty.items.is_none() => "has no `items`".into(),
+            ("", "array" | "boolean" | "integer" | "number" | "object" | "string") => return,
+            ("", _) if ty.one_of.is_empty() => "has no type that Pulumi knows".into(),
+            _ => return,
         };
         self.problems.push(format!("{place} {problem}"));
     }
 
     fn is_dangling(&self, reference: &str) -> bool {
-        let local = reference.strip_prefix("#/");
-        let Some((section, token)) = local.and_then(|local| local.split_once('/')) else {
-            return false;
-        };
-        self.package[section]
-            .get(token.replace("%2F", "/"))
-            .is_none()
+        let reference = reference.replace("%2F", "/");
+        match reference
+            .strip_prefix("#/")
+            .and_then(|it| it.split_once('/'))
+        {
+            Some(("types", token)) => self.package.types.tokens().all(|it| it != token),
+            Some((_, token)) => self.package.resources.tokens().all(|it| it != token),
+            None => false,
+        }
     }
-}
-
-fn members(object: &Json) -> impl Iterator<Item = (&String, &Json)> {
-    object.as_object().into_iter().flatten()
 }

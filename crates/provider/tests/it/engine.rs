@@ -9,12 +9,13 @@ use pb::engine_server::{Engine, EngineServer};
 use tonic::transport::server::TcpIncoming;
 use tonic::{Code, Request, Response, Status};
 
-use crate::harness::{Plugin, URN, connect, create_request};
+use crate::harness::{Bare, Plugin, URN, connect, create_request};
 
 /// Records messages, and refuses a version with the given status.
 #[derive(Default)]
 struct Recorder {
     logs: Mutex<Vec<pb::LogRequest>>,
+    ranges: Mutex<Vec<String>>,
     refusal: Option<Status>,
 }
 
@@ -29,7 +30,8 @@ impl Engine for Recorder {
         &self,
         request: Request<pb::RequirePulumiVersionRequest>,
     ) -> Result<Response<pb::RequirePulumiVersionResponse>, Status> {
-        assert_eq!(request.get_ref().pulumi_version_range, ">=3.259.0");
+        let range = request.into_inner().pulumi_version_range;
+        self.ranges.lock().unwrap().push(range);
         self.refusal
             .clone()
             .map_or(Ok(Response::new(Default::default())), Err)
@@ -125,12 +127,13 @@ async fn an_old_pulumi_is_told_which_version_is_needed() {
             "this one is too old to report its version",
         ),
     ] {
-        let (_, address) = start(Some(refusal));
+        let (engine, address) = start(Some(refusal));
         let status = connect(Chatty)
             .await
             .handshake(hello(address))
             .await
             .unwrap_err();
+        assert_eq!(*engine.ranges.lock().unwrap(), [">=3.259.0"]);
         assert_eq!(status.code(), Code::FailedPrecondition);
         assert_eq!(
             status.message(),
@@ -138,5 +141,45 @@ async fn an_old_pulumi_is_told_which_version_is_needed() {
                 "this needs Pulumi >=3.259.0 ({finding}). Upgrade the Pulumi CLI and try again"
             )
         );
+    }
+}
+
+/// The outcomes of `CheckConfig` and `Configure`, with no handshake, which the oldest engines lack.
+async fn configure_under(engine: Option<String>) -> [Result<(), Status>; 2] {
+    let mut client = connect(Bare).await;
+    if let Some(address) = engine {
+        client.attach(pb::PluginAttach { address }).await.unwrap();
+    }
+    let check = pb::CheckRequest {
+        urn: URN.into(),
+        ..Default::default()
+    };
+    let configure = pb::ConfigureRequest::default();
+    [
+        client.check_config(check).await.map(drop),
+        client.configure(configure).await.map(drop),
+    ]
+}
+
+#[tokio::test]
+async fn no_provider_is_configured_by_a_pulumi_older_than_the_tested_ones() {
+    for refusal in [Status::unknown("3.247.0"), Status::unimplemented("")] {
+        let (_, address) = start(Some(refusal));
+        for outcome in configure_under(Some(address)).await {
+            let status = outcome.unwrap_err();
+            assert_eq!(status.code(), Code::FailedPrecondition);
+            assert!(status.message().contains("needs Pulumi >=3.248.0"));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_client_that_is_not_shown_to_be_old_may_configure() {
+    let (_, recent) = start(None);
+    let (_, out_of_reach) = start(Some(Status::unavailable("")));
+    for engine in [Some(recent), Some(out_of_reach), None] {
+        for outcome in configure_under(engine).await {
+            outcome.unwrap();
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Cancellation and shutdown.
 
 use std::future::pending;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
 use ferrospan_property::Map;
 use ferrospan_proto::pulumirpc as pb;
@@ -10,7 +11,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 use tonic::Code;
 
-use crate::harness::{Plugin, URN, create_request, detail};
+use crate::harness::{Plugin, URN, connect, create_request, detail, wire};
 
 /// Reports what happens to it. Nothing that it does ends unprompted.
 struct Slow {
@@ -159,4 +160,47 @@ async fn the_server_stops_when_its_engine_is_gone() {
     drop(engine);
     plugin.running.await.unwrap().unwrap();
     assert_eq!(events.try_recv(), Ok("shutdown"));
+}
+
+/// Its check computes, without ever yielding, until a diff is answered.
+struct Busy {
+    started: UnboundedSender<()>,
+    diffed: (mpsc::Sender<()>, Mutex<mpsc::Receiver<()>>),
+}
+
+#[async_trait]
+impl Provider for Busy {
+    async fn check(&self, _: &Context, request: CheckRequest) -> Result<CheckResponse> {
+        self.started.send(()).unwrap();
+        let diffed = self.diffed.1.lock().unwrap();
+        let waited = diffed.recv_timeout(Duration::from_secs(20));
+        waited.map_err(Error::failed)?;
+        Ok(CheckResponse::new(request.inputs))
+    }
+
+    async fn diff(&self, _: &Context, _: DiffRequest) -> Result<DiffResponse> {
+        self.diffed.0.send(()).unwrap();
+        Ok(DiffResponse::undecided())
+    }
+}
+
+#[tokio::test]
+async fn other_calls_are_answered_while_a_large_one_computes() {
+    let ((started, mut starts), (sender, receiver)) = (unbounded_channel(), mpsc::channel());
+    let diffed = (sender, Mutex::new(receiver));
+    let mut client = connect(Busy { started, diffed }).await;
+    let large = pb::CheckRequest {
+        urn: URN.into(),
+        news: wire("text", "x".repeat(1 << 20)),
+        ..Default::default()
+    };
+    let mut other = client.clone();
+    let check = tokio::spawn(async move { other.check(large).await });
+    starts.recv().await.unwrap();
+    let small = pb::DiffRequest {
+        urn: URN.into(),
+        ..Default::default()
+    };
+    client.diff(small).await.unwrap();
+    check.await.unwrap().unwrap();
 }

@@ -7,14 +7,13 @@
 //! ```
 
 mod receipt;
+mod shared;
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ferrospan_terraform::source::{
-    Installed, Progress, SourceError, SourceErrorKind, find_executable,
-};
+use ferrospan_terraform::source::{Executable, Installed, Progress, SourceError, SourceErrorKind};
 
 use self::receipt::{Measured, Tracked};
 use crate::Result;
@@ -110,12 +109,9 @@ impl Slot {
         // The task owns the lock, since it runs on even if this future is dropped.
         blocking(move || {
             let _lock = lock;
-            // One fixed name, so that the next installation clears up after a killed one.
-            let staging = slot.package.folder.with_extension("staging");
-            remove(&staging)?;
-            let filled = slot.fill_through(&staging, archive);
-            remove(&staging).ok();
-            filled
+            staged(&slot.package.folder, |staging| {
+                slot.fill_through(staging, archive)
+            })
         })
         .await
     }
@@ -153,39 +149,22 @@ impl Slot {
         Ok(installed.with_checksum(hashes.contents))
     }
 
-    /// The package in OpenTofu's own cache at `root`, if it is there and will do.
-    pub(crate) async fn borrow_from_cache(
-        &self,
-        root: &Path,
-        progress: &Progress,
-    ) -> Option<Installed> {
-        let folder = self.release.folder_in(&std::path::absolute(root).ok()?);
-        if !folder.exists() {
-            return None;
-        }
-        let _lock = match lock_path(&folder).exists() {
-            true => wait_for_lock(&folder, progress).await.ok(),
-            false => None,
-        };
-        self.borrow(&folder).await.ok()
-    }
-
     fn fill_through(&self, staging: &Path, archive: Archive) -> Result<Installed> {
         let origin = archive.origin.clone();
-        fs_err::create_dir(staging)?;
         let hashes = archive.unpack(Some(staging))?;
         if let Some(locked) = &self.locked {
             locked.check(&hashes, &origin)?;
         }
-        let executable = find_executable(staging, self.release.address.name()).map_err(|_| {
-            let problem = format!(
-                "{origin} holds no terraform-provider-{}",
-                self.release.address.name()
-            );
-            SourceError::new(SourceErrorKind::Untrusted, problem).with_hint(
-                "The executable must be at the top of the archive. Tell whoever packed it.",
-            )
-        })?;
+        let Executable(executable) = Executable::in_folder(staging, self.release.address.name())
+            .map_err(|_| {
+                let problem = format!(
+                    "{origin} holds no terraform-provider-{}",
+                    self.release.address.name()
+                );
+                SourceError::new(SourceErrorKind::Untrusted, problem).with_hint(
+                    "The executable must be at the top of the archive. Tell whoever packed it.",
+                )
+            })?;
         // An archive made on Windows has no permissions.
         unix::set_executable(&executable, true)?;
 
@@ -214,9 +193,20 @@ impl Slot {
         let Release {
             address, version, ..
         } = &self.release;
-        let executable = find_executable(folder, address.name())?;
+        let Executable(executable) = Executable::in_folder(folder, address.name())?;
         Ok(Installed::new(address.clone(), version.clone(), executable))
     }
+}
+
+/// Gives `fill` an empty folder beside `folder`, whose lock the caller holds, and clears up after it.
+fn staged<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    // One fixed name, so that the next installation clears up after a killed one.
+    let staging = folder.with_extension("staging");
+    remove(&staging)?;
+    fs_err::create_dir(&staging)?;
+    let filled = fill(&staging);
+    remove(&staging).ok();
+    filled
 }
 
 /// Polls rather than blocks, so that the wait can be cancelled.

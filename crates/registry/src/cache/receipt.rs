@@ -3,10 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ferrospan_terraform::source::change_stamp;
 use serde::{Deserialize, Serialize};
 
 use crate::hashes::{self, Hashes};
-use crate::unix;
 
 /// An unpacked package, and the file that remembers its checksums.
 #[derive(Clone)]
@@ -86,7 +86,7 @@ fn stamp(folder: &Path) -> io::Result<String> {
     for name in hashes::files_under(folder)? {
         lines += &format!(
             "{} {name:?}\n",
-            unix::change_stamp(&fs_err::metadata(folder.join(&name))?)
+            change_stamp(&fs_err::metadata(folder.join(&name))?)
         );
     }
     Ok(hashes::sha256(lines.as_bytes()))

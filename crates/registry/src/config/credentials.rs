@@ -31,8 +31,10 @@ pub(crate) struct Credentials {
 
 /// A program that prints a host's token.
 struct Helper {
-    program: String,
+    program: PathBuf,
     arguments: Vec<String>,
+    /// Where the user named it.
+    place: String,
 }
 
 impl Credentials {
@@ -49,33 +51,33 @@ impl Credentials {
             return Token::new(secret, name.to_owned()).map(Some);
         }
         match (self.tokens.get(host), &self.helper) {
-            (None, Some(helper)) => helper.token(host, environment).await,
+            (None, Some(helper)) => helper.token(host).await,
             (token, _) => Ok(token.cloned()),
         }
     }
 
-    pub(super) fn add_tokens(&mut self, credentials: &Item) -> Result<()> {
-        for block in credentials.items()? {
-            let host = host_of(block)?;
-            if let Some(token) = block.find("token")? {
-                let source = block.place();
-                self.tokens.insert(host, Token::new(token.text()?, source)?);
-            }
-        }
+    pub(super) fn add_token(&mut self, block: &Item) -> Result<()> {
+        let host = host_of(block)?;
+        let token = block.find("token")?;
+        let token = token.ok_or_else(|| block.error("a credentials block needs a `token`"))?;
+        self.tokens
+            .insert(host, Token::new(token.text()?, block.place())?);
         Ok(())
     }
 
-    pub(super) fn set_helper(&mut self, helpers: &Item) -> Result<()> {
-        for block in helpers.items()? {
-            if self.helper.is_some() {
-                return Err(block.error("only one credentials_helper block is allowed"));
-            }
-            let arguments = block.find("args")?.map(Item::texts).transpose()?;
-            self.helper = Some(Helper {
-                program: format!("terraform-credentials-{}", block.key),
-                arguments: arguments.into_iter().flatten().map(str::to_owned).collect(),
-            });
+    pub(super) fn set_helper(&mut self, block: &Item, environment: &Environment) -> Result<()> {
+        if self.helper.is_some() {
+            return Err(block.error("only one credentials_helper block is allowed"));
         }
+        let arguments = block.find("args")?.map(Item::texts).transpose()?;
+        let program = Helper::find(&block.key, environment).ok_or_else(|| {
+            block.error("the credentials helper is not installed: put its terraform-credentials-<name> in ~/.terraform.d/plugins")
+        })?;
+        self.helper = Some(Helper {
+            program,
+            arguments: arguments.into_iter().flatten().map(str::to_owned).collect(),
+            place: block.place(),
+        });
         Ok(())
     }
 }
@@ -92,20 +94,17 @@ impl Token {
 }
 
 impl Helper {
-    async fn token(&self, host: &Host, environment: &Environment) -> Result<Option<Token>> {
+    async fn token(&self, host: &Host) -> Result<Option<Token>> {
         #[derive(Deserialize)]
         struct Reply {
             token: Option<String>,
         }
 
         let failed = |why: &str| {
-            let problem = format!("the credentials helper {} {why}", self.program);
+            let problem = format!("{}: the credentials helper {why}", self.place);
             SourceError::new(SourceErrorKind::Settings, problem)
         };
-        let program = self.find(environment).ok_or_else(|| {
-            failed("is not installed").with_hint("Put it in ~/.terraform.d/plugins.")
-        })?;
-        let output = tokio::process::Command::new(program)
+        let output = tokio::process::Command::new(&self.program)
             .args(&self.arguments)
             .args(["get", host.as_str()])
             .stdin(Stdio::null())
@@ -121,13 +120,14 @@ impl Helper {
             .map_err(|_| failed("did not print a JSON object with a \"token\""))?;
         reply
             .token
-            .map(|secret| Token::new(&secret, self.program.clone()))
+            .map(|secret| Token::new(&secret, format!("the credentials helper at {}", self.place)))
             .transpose()
     }
 
-    fn find(&self, environment: &Environment) -> Option<PathBuf> {
+    fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
+        let program = format!("terraform-credentials-{name}");
         let platform = Platform::current().to_string();
-        let versioned = format!("{}_v", self.program);
+        let versioned = format!("{program}_v");
         places::plugin_folders(environment)
             .into_iter()
             .flat_map(|folder| [folder.join(&platform), folder])
@@ -137,7 +137,7 @@ impl Helper {
             .filter(|entry| {
                 let name = entry.file_name();
                 name.to_str()
-                    .is_some_and(|name| name == self.program || name.starts_with(&versioned))
+                    .is_some_and(|name| name == program || name.starts_with(&versioned))
             })
             .map(|entry| entry.path())
             .max()

@@ -6,15 +6,23 @@ use std::path::PathBuf;
 use ferrospan_terraform::source::{Address, Host, Progress};
 use reqwest::Url;
 
-use super::warn_of_unknown;
+use super::{tolerate, unknown};
 use crate::Result;
+use crate::environment::Environment;
 use crate::hcl::Item;
 use crate::method::Method;
 
 #[derive(Default)]
 pub(super) struct Installation {
-    pub(super) dev_overrides: BTreeMap<Address, PathBuf>,
+    pub(super) dev_overrides: BTreeMap<Address, DevOverride>,
     rules: Vec<Rule>,
+}
+
+/// A folder that takes the place of every version of a provider.
+pub(crate) struct DevOverride {
+    pub(crate) folder: PathBuf,
+    /// Where the user named it.
+    pub(crate) place: String,
 }
 
 /// A method, and the providers that it is for.
@@ -32,20 +40,29 @@ struct Pattern {
 }
 
 impl Installation {
-    pub(super) fn read(block: &Item, progress: &Progress) -> Result<Self> {
+    pub(super) fn read(
+        block: &Item,
+        environment: &Environment,
+        progress: &Progress,
+    ) -> Result<Self> {
         let mut installation = Self::default();
         for method in block.items()? {
             if method.key == "dev_overrides" {
                 for item in method.items()? {
-                    let address = item.key.parse().map_err(|error| item.error(error))?;
+                    let (Ok(address), Ok(folder)) = (item.key.parse(), item.line()) else {
+                        return Err(item.error("expected \"[host/]namespace/name\" = \"folder\""));
+                    };
+                    let (folder, place) = (environment.resolve(folder), item.place());
                     installation
                         .dev_overrides
-                        .insert(address, item.text()?.into());
+                        .insert(address, DevOverride { folder, place });
                 }
                 continue;
             }
             for body in method.bodies()? {
-                installation.rules.push(Rule::read(method, body, progress)?);
+                installation
+                    .rules
+                    .push(Rule::read(method, body, environment, progress)?);
             }
         }
         Ok(installation)
@@ -64,34 +81,38 @@ impl Installation {
 }
 
 impl Rule {
-    fn read(block: &Item, body: &[Item], progress: &Progress) -> Result<Self> {
+    fn read(
+        block: &Item,
+        body: &[Item],
+        environment: &Environment,
+        progress: &Progress,
+    ) -> Result<Self> {
         let find = |key: &str| body.iter().rfind(|item| item.key == key);
         let require =
             |key| find(key).ok_or_else(|| block.error(format!("{} needs a `{key}`", block.key)));
         let patterns = |key| find(key).map_or(Ok(Vec::new()), Pattern::read_list);
 
+        let retries = || tolerate(find("download_retry_count")?.number(), progress);
+
         let (method, own_settings): (_, &[&str]) = match block.key.as_str() {
-            "direct" => (Method::Direct, &["download_retry_count"]),
-            "filesystem_mirror" => (
-                Method::FilesystemMirror(require("path")?.text()?.into()),
-                &["path"],
+            "direct" => (
+                Method::Direct { retries: retries() },
+                &["download_retry_count"],
             ),
+            "filesystem_mirror" => (folder_mirror(require("path")?, environment)?, &["path"]),
             "network_mirror" => (
-                Method::NetworkMirror(mirror_url(require("url")?)?),
+                Method::NetworkMirror {
+                    base: mirror_url(require("url")?)?,
+                    retries: retries(),
+                },
                 &["url", "download_retry_count", "trust_all_hashes"],
             ),
-            other => (
-                Method::Unsupported(format!(
-                    "{}: the method `{other}` is not supported",
-                    block.place()
-                )),
-                &["repository_template"],
-            ),
+            _ => (unsupported(block), &["repository_template"]),
         };
         for item in body {
             let key = item.key.as_str();
             if !own_settings.contains(&key) && !["include", "exclude"].contains(&key) {
-                warn_of_unknown(item, progress);
+                tolerate::<()>(Err(unknown(item)), progress);
             }
         }
         Ok(Self {
@@ -102,11 +123,34 @@ impl Rule {
     }
 }
 
+fn folder_mirror(path: &Item, environment: &Environment) -> Result<Method> {
+    let root = environment.resolve(path.line()?);
+    if root.is_dir() {
+        return Ok(Method::FilesystemMirror(root));
+    }
+    Ok(Method::Unusable(
+        path.error("the path of this filesystem_mirror is not a folder").with_hint(
+            "Neither ~ nor $HOME is expanded there, and a relative path starts in the project's folder.",
+        ),
+    ))
+}
+
+fn unsupported(method: &Item) -> Method {
+    let problem = match method.key.as_str() {
+        "oci_mirror" => "the method `oci_mirror` is not supported",
+        _ => "there is no method of this name",
+    };
+    Method::Unusable(method.error(problem).with_hint(
+        "The methods are direct, network_mirror, filesystem_mirror and dev_overrides. \
+         Use one of them for this provider, and `exclude` it from the other.",
+    ))
+}
+
 fn mirror_url(item: &Item) -> Result<Url> {
     let url = Url::parse(item.text()?)
         .ok()
         .filter(|url| url.scheme() == "https");
-    url.ok_or_else(|| item.error("a network mirror's url must start with https://"))
+    url.ok_or_else(|| item.error("a network mirror's url must start with https://, and any password in it must be percent-encoded"))
 }
 
 impl Pattern {
@@ -114,7 +158,7 @@ impl Pattern {
         let read = |text: &str| {
             Self::parse(text).ok_or_else(|| {
                 item.error(format!(
-                    "{text:?} is not a pattern: write [host/]namespace/name, where `*` stands for a whole part"
+                    "each entry of `{}` must be [host/]namespace/name, where `*` stands for a whole part", item.key
                 ))
             })
         };

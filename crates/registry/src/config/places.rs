@@ -1,11 +1,14 @@
 //! Where OpenTofu looks for its settings and for local providers.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ferrospan_terraform::source::Progress;
 
 use crate::environment::Environment;
 
 /// The files to read, in order. Only one that the user named can be missing.
-pub(super) fn config_files(environment: &Environment) -> Vec<PathBuf> {
+pub(super) fn config_files(environment: &Environment, progress: &Progress) -> Vec<PathBuf> {
     let named = environment.path("TF_CLI_CONFIG_FILE");
     if let Some(file) = named.or_else(|| environment.path("TERRAFORM_CONFIG")) {
         return vec![file];
@@ -23,19 +26,29 @@ pub(super) fn config_files(environment: &Environment) -> Vec<PathBuf> {
     ]);
     let folder = first_existing([home(".terraform.d"), xdg("opentofu")]);
 
-    let entries = folder.and_then(|folder| fs_err::read_dir(folder).ok());
-    let mut others: Vec<_> = entries
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|e| e.path())
-        .collect();
-    others.retain(|file| {
+    let others = folder.filter(|folder| folder.is_dir()).and_then(|folder| {
+        config_files_in(&folder)
+            .inspect_err(|error| {
+                progress.warn(format!(
+                    "A folder of the CLI configuration is ignored: {error}"
+                ))
+            })
+            .ok()
+    });
+    main.into_iter()
+        .chain(others.into_iter().flatten())
+        .collect()
+}
+
+fn config_files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = fs_err::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut files = entries.collect::<io::Result<Vec<_>>>()?;
+    files.retain(|file| {
         let name = file.to_string_lossy();
         name.ends_with(".tfrc") || name.ends_with(".tfrc.json")
     });
-    others.sort();
-    main.into_iter().chain(others).collect()
+    files.sort();
+    Ok(files)
 }
 
 /// The user's own plugin folders, which also hold credentials helpers.
@@ -51,7 +64,7 @@ pub(super) fn plugin_folders(environment: &Environment) -> Vec<PathBuf> {
 
 /// The folders that act as mirrors when there is no `provider_installation` block.
 pub(super) fn implied_mirrors(environment: &Environment) -> Vec<PathBuf> {
-    let mut folders = vec![PathBuf::from("terraform.d/plugins")];
+    let mut folders = vec![environment.resolve("terraform.d/plugins")];
     folders.extend(plugin_folders(environment));
     let home = environment.path("HOME");
     if cfg!(target_os = "macos") {

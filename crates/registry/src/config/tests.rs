@@ -48,7 +48,8 @@ impl Home {
         let methods = self
             .load()
             .unwrap()
-            .methods(&address.parse().unwrap(), &self.environment);
+            .methods(&address.parse().unwrap(), &self.environment)
+            .unwrap();
         methods.iter().map(|method| self.shorten(method)).collect()
     }
 
@@ -68,7 +69,7 @@ provider_installation {
     "Acme/dns" = "/build"
   }
   filesystem_mirror {
-    path    = "/mirror"
+    path    = "/"
     include = ["example.com/*/*", "hashicorp/*"]
     exclude = ["hashicorp/aws"]
   }
@@ -80,7 +81,7 @@ provider_installation {
 
 const INSTALLATION_AS_JSON: &str = r#"{"provider_installation": [{
   "dev_overrides": {"acme/dns": "/build"},
-  "filesystem_mirror": [{"path": "/mirror", "include": ["example.com/*/*", "hashicorp/*"], "exclude": ["hashicorp/aws"]}],
+  "filesystem_mirror": [{"path": "/", "include": ["example.com/*/*", "hashicorp/*"], "exclude": ["hashicorp/aws"]}],
   "network_mirror": {"url": "https://mirror.example.com/all"},
   "direct": [{"exclude": ["*/*"]}]
 }]}"#;
@@ -90,10 +91,7 @@ fn patterns_choose_the_methods_in_order() {
     let from_windows = format!("\u{feff}# Ours\r\n{}", INSTALLATION.replace('\n', "\r\n"));
     for text in [INSTALLATION, INSTALLATION_AS_JSON, &from_windows] {
         let home = Home::new(&[(".tofurc", text)], &[]);
-        let (folder, server) = (
-            "the mirror /mirror",
-            "the mirror https://mirror.example.com/all",
-        );
+        let (folder, server) = ("the mirror /", "the mirror https://mirror.example.com/all");
         assert_eq!(home.methods("random"), [folder, server]);
         assert_eq!(home.methods("aws"), [server]);
         assert_eq!(
@@ -102,8 +100,11 @@ fn patterns_choose_the_methods_in_order() {
         );
         let config = home.load().unwrap();
         assert_eq!(
-            config.dev_override(&"acme/dns".parse().unwrap()),
-            Some(Path::new("/build"))
+            config
+                .dev_override(&"acme/dns".parse().unwrap())
+                .unwrap()
+                .folder,
+            Path::new("/build")
         );
         assert!(home.warnings.lock().unwrap().is_empty());
     }
@@ -125,13 +126,13 @@ fn the_first_configuration_file_that_exists_is_read() {
     let files = [
         (".tofurc", r#"plugin_cache_dir = "$HOME/tofu""#),
         (".terraformrc", r#"plugin_cache_dir = "${HOME}/terraform""#),
-        ("xdg/opentofu/tofurc", r#"plugin_cache_dir = "/xdg$""#),
+        ("xdg/opentofu/tofurc", r#"plugin_cache_dir = "$HOME/xdg$""#),
     ];
     let xdg = ("XDG_CONFIG_HOME", "~/xdg");
     for (files, variable, expected) in [
         (&files[..], xdg, "~/tofu"),
         (&files[1..], xdg, "~/terraform"),
-        (&files[2..], xdg, "/xdg$"),
+        (&files[2..], xdg, "~/xdg$"),
         (
             &files[..],
             ("TF_CLI_CONFIG_FILE", "~/.terraformrc"),
@@ -139,13 +140,14 @@ fn the_first_configuration_file_that_exists_is_read() {
         ),
         (
             &files[..],
-            ("TF_PLUGIN_CACHE_DIR", "/variable"),
-            "/variable",
+            ("TF_PLUGIN_CACHE_DIR", "~/variable"),
+            "~/variable",
         ),
     ] {
         let home = Home::new(files, &[variable]);
+        fs_err::create_dir(home.folder.path().join(&expected[2..])).unwrap();
         assert_eq!(
-            home.shorten(home.load().unwrap().plugin_cache.unwrap().display()),
+            home.shorten(home.load().unwrap().plugin_cache().unwrap().display()),
             expected
         );
     }
@@ -183,7 +185,7 @@ async fn a_token_comes_from_the_environment_then_the_files_then_the_helper() {
 }
 
 #[test]
-fn a_bad_setting_is_named_with_its_line() {
+fn a_broken_installation_block_is_an_error_with_its_line() {
     let method = |text| format!("provider_installation {{\n{text}\n}}");
     for (text, expected) in [
         (
@@ -200,42 +202,125 @@ fn a_bad_setting_is_named_with_its_line() {
         ),
         (
             method("direct { include = [\"hashicorp/a*\"] }"),
-            "2: \"hashicorp/a*\" is not a pattern",
+            "2: each entry of `include` must be",
         ),
         (
             method("") + &method(""),
             "3: only one provider_installation",
         ),
         (
-            "credentials \"a.com\" { token = secret }".into(),
-            "1: `token` must be a string in double quotes",
+            method("dev_overrides { \"s3cr_t\" = \"a\" }"),
+            "2: expected \"[host/]namespace/name\"",
+        ),
+        (method("direct { include = s3cr_t }"), "2: expected a value"),
+        (format!("a = s3cr_t {}", method("")), "1: expected a value"),
+        (
+            r#"{"a": s3cr_t, "provider_installation": {}}"#.into(),
+            "1: expected a value",
         ),
         (
-            "credentials \"https://a.com\" {}".into(),
-            "1: \"https://a.com\" is not a host",
+            method("").chars().flat_map(|c| [c, '\0']).collect(),
+            "1: this is not UTF-8",
         ),
     ] {
         let home = Home::new(&[(".tofurc", &text)], &[]);
         let message = home.shorten(home.load().err().unwrap());
         assert!(
-            message.starts_with(&format!("~/.tofurc:{expected}")),
+            message.starts_with(&format!("~/.tofurc:{expected}")) && !message.contains("s3cr_t"),
             "{message}"
         );
     }
 }
 
+#[tokio::test]
+async fn any_other_mistake_costs_a_warning_and_only_its_own_setting() {
+    for mistake in [
+        "s3cr_t {}",
+        "s3cr_t",
+        "}",
+        "plugin_cache_dir = $HOME/s3cr_t",
+        "plugin_cache_dir = \"/s3cr_t\"",
+        "plugin_cache_dir = [\"s3cr_t\"]",
+        "credentials = \"s3cr_t\"",
+        "credentials { s3cr_t = 1 }",
+        "credentials \"https://me:s3cr_t@a.com\" { token = \"a\" }",
+        "credentials \"a.com\" { token = s3cr_t }",
+        "credentials \"a.com\" { token = \"s3cr_t }",
+        "credentials \"a.com\" { token = \"s3cr_t\\nb\" }",
+        "credentials \"a.com\" { s3cr_t = \"a\" }",
+        "credentials \"a.com\" { token = \"s3cr_t\"",
+        "credentials_helper \"s3cr_t\" {}",
+        "host \"s3cr_t.com\" {}",
+        "host \"a.com\" { services = { \"providers.v1\" = \"https://[s3cr_t\" } }",
+        "registry_protocols { retry_count = \"s3cr_t\" }",
+    ] {
+        let text = format!(
+            "disable_checkpoint = true\n{mistake}\n{INSTALLATION}\ncredentials \"b.com\" {{ token = \"b\" }}"
+        );
+        let home = Home::new(&[(".tofurc", &text)], &[]);
+        assert_eq!(
+            home.methods("aws"),
+            ["the mirror https://mirror.example.com/all"]
+        );
+        let warnings = home.warnings.lock().unwrap().clone();
+        let [warning] = &warnings[..] else {
+            panic!("{mistake}: {warnings:?}")
+        };
+        assert!(
+            warning.contains(".tofurc:2") && !warning.contains("s3cr_t"),
+            "{mistake}: {warning}"
+        );
+        assert_eq!(home.token("b.com").await.as_deref(), Some("b"));
+    }
+}
+
 #[test]
-fn a_misspelt_setting_draws_a_warning() {
-    let home = Home::new(
-        &[(
-            ".tofurc",
-            "disable_checkpoint = true\nprovider_instalation {}",
-        )],
-        &[],
+fn a_file_that_cannot_be_read_draws_a_warning() {
+    let home = Home::new(&[(".terraform.d/folder.tfrc/file", "")], &[]);
+    assert_eq!(home.methods("aws"), ["its registry"]);
+    assert!(
+        home.warnings
+            .lock()
+            .unwrap()
+            .concat()
+            .contains("folder.tfrc")
     );
-    home.load().unwrap();
-    assert_eq!(
-        home.shorten(home.warnings.lock().unwrap().concat()),
-        "~/.tofurc:2: `provider_instalation` is not a setting, and is ignored"
+}
+
+#[test]
+fn an_implied_mirror_that_cannot_be_read_is_not_passed_over() {
+    let home = Home::new(&[(".terraform.d/plugins/file", "")], &[]);
+    let host = home
+        .folder
+        .path()
+        .join(".terraform.d/plugins/registry.opentofu.org");
+    fs_err::os::unix::fs::symlink(&host, &host).unwrap();
+    let config = home.load().unwrap();
+    assert!(
+        config
+            .methods(&"aws".parse().unwrap(), &home.environment)
+            .is_err()
     );
+}
+
+#[test]
+fn a_variable_outranks_registry_protocols_unless_it_is_no_number() {
+    let tofurc = [(
+        ".tofurc",
+        "registry_protocols {\n retry_count = 5\n request_timeout_seconds = \"0\"\n}",
+    )];
+    for (value, timeout, retries) in [
+        ("", None, 5),
+        ("30s", None, 5),
+        ("-1", None, 5),
+        (" 3", Some(3), 3),
+    ] {
+        let variables = [
+            ("TF_REGISTRY_CLIENT_TIMEOUT", value),
+            ("TF_REGISTRY_DISCOVERY_RETRY", value),
+        ];
+        let patience = Home::new(&tofurc, &variables).load().unwrap().patience;
+        assert_eq!(patience.timeout().map(|it| it.as_secs()), timeout);
+        assert_eq!(patience.request_retries(), retries);
+    }
 }

@@ -1,20 +1,41 @@
 //! Settings files: HCL 1, the JSON form of it, and the part of HCL 2 that lock files use.
 //!
 //! HCL 2 parsers reject the quoted keys that `dev_overrides` needs, hence a reader of our own. No
-//! error quotes a value from the file, since any of them may be a token.
+//! error quotes a value or a label from the file, since any of them may be a token.
 
 mod parser;
 #[cfg(test)]
 mod tests;
 
 use std::fmt::{self, Display};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
 
 use ferrospan_terraform::source::{SourceError, SourceErrorKind};
 
 use crate::Result;
+
+/// What a file holds: the items that could be read, and the stretches that could not.
+#[derive(Default)]
+pub(crate) struct Parsed {
+    pub(crate) items: Vec<Item>,
+    pub(crate) faults: Vec<Fault>,
+}
+
+/// A syntax error, and the text that was passed over because of it.
+pub(crate) struct Fault {
+    pub(crate) error: SourceError,
+    skipped: String,
+}
+
+impl Fault {
+    /// Whether an item called `name` may have been lost.
+    pub(crate) fn may_hide(&self, name: &str) -> bool {
+        // In UTF-16, a zero stands beside each letter.
+        self.skipped.replace('\0', "").contains(name)
+    }
+}
 
 /// An attribute or a block. `a "b" { }` reads as a block `a` that holds a block `b`.
 pub(crate) struct Item {
@@ -25,8 +46,8 @@ pub(crate) struct Item {
 
 enum Value {
     Text(String),
-    /// A number, a boolean or another word without quotes.
-    Bare,
+    /// A number, a boolean or `null`.
+    Bare(String),
     List(Vec<Value>),
     Block(Vec<Item>),
 }
@@ -49,16 +70,19 @@ impl Display for Place {
     }
 }
 
-/// The items of a file, or `None` if there is no such file.
-pub(crate) fn read(file: &Path) -> Result<Option<Vec<Item>>> {
-    match fs_err::read_to_string(file) {
-        Ok(text) => parser::parse(&text, file).map(Some),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) if error.kind() == ErrorKind::InvalidData => {
-            let error = SourceError::new(SourceErrorKind::Settings, error.to_string());
-            Err(error.with_hint("Save the file as UTF-8."))
-        }
-        Err(error) => Err(error.into()),
+/// Reads a file, or returns `None` if there is none.
+///
+/// After a syntax error, reading resumes at the next line that starts with one of `names`.
+pub(crate) fn read(file: &Path, names: &[&str]) -> io::Result<Option<Parsed>> {
+    match fs_err::read(file) {
+        Ok(bytes) => Ok(Some(parser::parse(
+            &String::from_utf8_lossy(&bytes),
+            file,
+            names,
+        ))),
+        // A link to nothing stands for a file that should be there.
+        Err(error) if error.kind() == ErrorKind::NotFound && !file.is_symlink() => Ok(None),
+        Err(error) => Err(error),
     }
 }
 
@@ -77,6 +101,19 @@ impl Item {
             Value::Text(text) => Ok(text),
             _ => Err(self.expected("a string in double quotes")),
         }
+    }
+
+    /// A string without the line end that closes a heredoc.
+    pub(crate) fn line(&self) -> Result<&str> {
+        Ok(self.text()?.trim_end_matches('\n'))
+    }
+
+    pub(crate) fn number(&self) -> Result<u32> {
+        let number = match &self.value {
+            Value::Bare(text) | Value::Text(text) => text.parse().ok(),
+            _ => None,
+        };
+        number.ok_or_else(|| self.expected("a whole number"))
     }
 
     pub(crate) fn texts(&self) -> Result<Vec<&str>> {
@@ -99,7 +136,7 @@ impl Item {
         };
         let bodies = values.iter().map(|value| match value {
             Value::Block(items) => Ok(items.as_slice()),
-            _ => Err(self.expected("a block in braces")),
+            _ => Err(self.error("expected a block in braces")),
         });
         bodies.collect()
     }
@@ -114,6 +151,7 @@ impl Item {
         Ok(self.items()?.into_iter().rfind(|item| item.key == key))
     }
 
+    /// This quotes the key, so it is only for an item that was looked up by name.
     fn expected(&self, what: &str) -> SourceError {
         self.error(format!("`{}` must be {what}", self.key))
     }

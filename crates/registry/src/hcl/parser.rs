@@ -2,13 +2,17 @@
 
 use std::path::Path;
 
-use super::{Item, Place, Value};
+use ferrospan_terraform::source::SourceError;
+
+use super::{Fault, Item, Parsed, Place, Value};
 use crate::Result;
 
 /// Far deeper than any setting, and shallow enough for the stack.
 const MAX_DEPTH: usize = 32;
+const NOT_UTF8: &str = "this is not UTF-8; save the file as UTF-8";
 
-pub(super) fn parse(text: &str, file: &Path) -> Result<Vec<Item>> {
+pub(super) fn parse(text: &str, file: &Path, names: &[&str]) -> Parsed {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut parser = Parser {
         rest: text.trim_start_matches('\u{feff}'),
         place: Place {
@@ -16,22 +20,54 @@ pub(super) fn parse(text: &str, file: &Path) -> Result<Vec<Item>> {
             line: 1,
         },
     };
-    let items = match parser.peek()? {
-        Some('{') => parser.block(0)?,
-        _ => parser.items(0)?,
-    };
-    match parser.peek()? {
-        None => Ok(items),
-        Some(_) => Err(parser.place.error("the braces do not balance")),
+    let mut parsed = Parsed::default();
+    while parser.peek() != Ok(None) {
+        let start = parser.clone();
+        match parser.outermost() {
+            Ok(items) => parsed.items.extend(items),
+            Err(error) => {
+                parser = start;
+                let skipped = parser.skip_to(names);
+                parsed.faults.push(Fault { error, skipped });
+            }
+        }
     }
+    parsed
 }
 
+#[derive(Clone)]
 struct Parser<'a> {
     rest: &'a str,
     place: Place,
 }
 
 impl<'a> Parser<'a> {
+    /// One item of HCL, or all those of a JSON object.
+    fn outermost(&mut self) -> Result<Vec<Item>> {
+        match self.peek()? {
+            Some('{') => self.block(0),
+            Some('}') => Err(self.place.error("the braces do not balance")),
+            Some(',') => self.eat(',').map(|_| Vec::new()),
+            _ => Ok(vec![self.item(0)?]),
+        }
+    }
+
+    /// Passes over at least one line, and returns what it passed but for the comments between lines.
+    fn skip_to(&mut self, names: &[&str]) -> String {
+        let mut skipped = String::new();
+        loop {
+            let length = match self.peek() {
+                Ok(None) => return skipped,
+                Ok(_) if !skipped.is_empty() && names.contains(&self.next_word()) => {
+                    return skipped;
+                }
+                Ok(_) => self.line_length(),
+                Err(_) => self.rest.len(),
+            };
+            skipped += self.advance(length);
+        }
+    }
+
     /// Items up to a closing brace or the end.
     fn items(&mut self, depth: usize) -> Result<Vec<Item>> {
         let mut items = Vec::new();
@@ -47,7 +83,8 @@ impl<'a> Parser<'a> {
         let place = self.place.clone();
         let key = match self.peek()? {
             Some('"') => self.string()?,
-            _ => self.word("a name")?.to_owned(),
+            _ if self.next_word().is_empty() => return Err(self.unexpected("a name")),
+            _ => self.advance(self.next_word().len()).to_owned(),
         };
         let value = if self.eat('=')? || self.eat(':')? || self.peek()? == Some('{') {
             self.value(depth)?
@@ -59,6 +96,8 @@ impl<'a> Parser<'a> {
                 return Err(place.error("expected `=` after the name"));
             }
             Value::Block(vec![labelled])
+        } else if self.rest.starts_with('\0') {
+            return Err(place.error(NOT_UTF8));
         } else {
             return Err(place.error("expected `=` or `{` after the name"));
         };
@@ -71,7 +110,11 @@ impl<'a> Parser<'a> {
             Some('"') => self.string().map(Value::Text),
             Some('{') => self.block(depth + 1).map(Value::Block),
             Some('[') => self.list(depth + 1).map(Value::List),
-            _ => self.word("a value, such as \"text\"").map(|_| Value::Bare),
+            Some('<') if self.rest.starts_with("<<") => self.heredoc().map(Value::Text),
+            _ if is_literal(self.next_word()) => {
+                Ok(Value::Bare(self.advance(self.next_word().len()).to_owned()))
+            }
+            _ => Err(self.unexpected("a value, such as text in straight double quotes")),
         }
     }
 
@@ -111,6 +154,9 @@ impl<'a> Parser<'a> {
         else {
             return Err(self.place.error("this string has no closing quote"));
         };
+        if literal.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(self.place.error(NOT_UTF8));
+        }
         // HCL's escapes are JSON's, but for a few that no setting needs.
         let text = serde_json::from_str(&literal.replace('\t', "\\t")).map_err(|_| {
             self.place
@@ -120,14 +166,49 @@ impl<'a> Parser<'a> {
         Ok(text)
     }
 
-    fn word(&mut self, expected: &str) -> Result<&'a str> {
-        match self.rest.find(|c| !is_word(c)).unwrap_or(self.rest.len()) {
-            0 => Err(self.place.error(match self.rest.chars().next() {
-                Some(found) => format!("expected {expected}, but found {found:?}"),
-                None => format!("expected {expected}, but the file ends"),
-            })),
-            length => Ok(self.advance(length)),
+    /// The lines between `<<END` and `END`. After `<<-END` they lose the indent of the closing line.
+    fn heredoc(&mut self) -> Result<String> {
+        let mut lines = self.rest.split_inclusive('\n');
+        let opening = lines.next().unwrap_or_default();
+        let marker = opening["<<".len()..].trim_end();
+        let (marker, unindents) = marker
+            .strip_prefix('-')
+            .map_or((marker, false), |m| (m, true));
+        if marker.is_empty() || !marker.chars().all(is_word) {
+            return Err(self
+                .place
+                .error("a heredoc starts with `<<`, a word and a line end"));
         }
+        let body: Vec<_> = lines
+            .by_ref()
+            .take_while(|line| line.trim() != marker)
+            .collect();
+        let length = opening.len() + body.iter().map(|line| line.len()).sum::<usize>();
+        let Some(indent) = self.rest[length..].find(marker) else {
+            return Err(self.place.error("this heredoc is never closed"));
+        };
+        let margin = &self.rest[length..length + indent];
+        let is_even = unindents && body.iter().all(|line| line.starts_with(margin));
+        let cut = if is_even { margin.len() } else { 0 };
+        let text: String = body.iter().map(|line| &line[cut..]).collect();
+        self.advance(length + indent + marker.len());
+        Ok(text)
+    }
+
+    fn next_word(&self) -> &'a str {
+        self.rest.split(|c| !is_word(c)).next().unwrap_or_default()
+    }
+
+    fn line_length(&self) -> usize {
+        self.rest.find('\n').unwrap_or(self.rest.len())
+    }
+
+    fn unexpected(&self, expected: &str) -> SourceError {
+        self.place.error(match self.rest.chars().next() {
+            Some('\0' | char::REPLACEMENT_CHARACTER) => NOT_UTF8.to_owned(),
+            Some(_) => format!("expected {expected}"),
+            None => format!("expected {expected}, but the file ends"),
+        })
     }
 
     fn eat(&mut self, symbol: char) -> Result<bool> {
@@ -143,7 +224,7 @@ impl<'a> Parser<'a> {
         loop {
             self.advance(self.rest.len() - self.rest.trim_start().len());
             if self.rest.starts_with('#') || self.rest.starts_with("//") {
-                self.advance(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
+                self.advance(self.line_length());
             } else if let Some(comment) = self.rest.strip_prefix("/*") {
                 let Some(length) = comment.find("*/") else {
                     return Err(self.place.error("this comment is never closed"));
@@ -174,4 +255,11 @@ impl<'a> Parser<'a> {
 
 fn is_word(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+fn is_literal(word: &str) -> bool {
+    ["true", "false", "null"].contains(&word)
+        || word
+            .trim_start_matches('-')
+            .starts_with(|c: char| c.is_ascii_digit())
 }

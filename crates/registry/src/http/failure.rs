@@ -21,11 +21,13 @@ pub(super) struct Failure {
 impl Failure {
     pub(super) fn of_request(url: &Url, error: reqwest::Error) -> Self {
         let timed_out = error.is_timeout();
-        let cause = root_cause(error);
-        let error = network(format!("cannot reach {}: {cause}", shown(url)));
-        if cause.to_lowercase().contains("certificate") {
-            let hint = "If a private authority signed the server's certificate, add that authority to \
-                        the system's trust store, or on Linux name its file in SSL_CERT_FILE.";
+        let certificate_hint = certificate_hint(&error);
+        let error = network(format!(
+            "cannot reach {}: {}",
+            shown(url),
+            root_cause(error)
+        ));
+        if let Some(hint) = certificate_hint {
             return error.with_hint(hint).into();
         }
         Self::transient(error.with_hint(if timed_out {
@@ -45,9 +47,9 @@ impl Failure {
     }
 
     /// `identity` is who the request was made as, if anyone.
-    pub(super) fn of_status(response: &Response, identity: Option<&Identity>) -> Self {
+    pub(super) fn of_status(url: &Url, response: &Response, identity: Option<&Identity>) -> Self {
         let status = response.status();
-        let problem = format!("{} answered {status}", shown(response.url()));
+        let problem = format!("{} answered {status}", shown(url));
         if [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN].contains(&status) {
             let hint = match identity {
                 Some(Identity {
@@ -57,6 +59,9 @@ impl Failure {
                     "The token for {host} ({}) was refused. Check that it is current and may read this provider.",
                     token.source
                 ),
+                _ if !url.username().is_empty() => {
+                    "The user and password in the URL were refused. Check them, and percent-encode any punctuation.".to_owned()
+                }
                 Some(Identity { host, token: None }) => how_to_authenticate(host),
                 None => {
                     "No token is sent for a package's files, or along a redirect to another host. \
@@ -120,6 +125,26 @@ pub(crate) fn shown(url: &Url) -> String {
 
 fn network(problem: String) -> SourceError {
     SourceError::new(SourceErrorKind::Network, problem)
+}
+
+/// What to do, if `error` comes of the server's certificate.
+fn certificate_hint(error: &(dyn Error + 'static)) -> Option<&'static str> {
+    use rustls::CertificateError::*;
+
+    let Some(rustls::Error::InvalidCertificate(problem)) = error.downcast_ref() else {
+        // An I/O error's `source` skips the error that it wraps.
+        let wrapped = error.downcast_ref().and_then(io::Error::get_ref);
+        return certificate_hint(wrapped.map(|it| it as _).or(error.source())?);
+    };
+    Some(match problem {
+        Expired | ExpiredContext { .. } | NotValidForName | NotValidForNameContext { .. } => {
+            "The server needs a certificate that is in date, and has this host among its subject alternative names."
+        }
+        _ => {
+            "Add the authority that signed the server's certificate, or a self-signed certificate itself, to \
+             the system's trust store, or on Linux name its PEM file in SSL_CERT_FILE."
+        }
+    })
 }
 
 /// The outer errors only say that a request failed.

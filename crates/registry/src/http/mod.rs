@@ -1,24 +1,26 @@
 //! GET requests: redirects that keep a token at home, retries, and limits on time and size.
 
+mod body;
 mod failure;
 mod pace;
+mod proxy;
+mod trust;
 
 use std::fs::File;
-use std::io::Write;
-use std::net::IpAddr;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use ferrospan_terraform::source::{Event, Host, Progress};
-use reqwest::header::{AUTHORIZATION, LOCATION};
-use reqwest::{Client, Response, StatusCode, Url, redirect};
+use reqwest::header::{ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, LOCATION};
+use reqwest::{Client, Proxy, Response, StatusCode, Url, redirect};
 use serde::de::DeserializeOwned;
 
 use self::failure::Failure;
 pub(crate) use self::failure::{bad_reply, shown};
 use self::pace::Pace;
+use self::proxy::Proxies;
 use crate::Result;
-use crate::config::Token;
+use crate::config::{Patience, Token};
 use crate::environment::Environment;
 
 const MAX_DOCUMENT_MIB: u64 = 16;
@@ -28,8 +30,6 @@ const MAX_REDIRECTS: usize = 10;
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_BACKOFF: Duration = Duration::from_secs(30);
-/// Some registries answer according to the client's version. This is the one whose protocol we speak.
-const TERRAFORM_VERSION: &str = "1.11.0";
 
 /// Who a request is made as.
 #[derive(Clone)]
@@ -38,37 +38,40 @@ pub(crate) struct Identity {
     pub(crate) token: Option<Token>,
 }
 
-/// A body, and the URL that served it after any redirects.
+/// A body, and the URL that served it after any redirects. That keeps its user and password, which
+/// a relative reference inherits.
 pub(crate) struct Document<T> {
     pub(crate) url: Url,
     pub(crate) body: T,
 }
 
 pub(crate) struct Http {
-    // Built on first use, since that loads the system's certificates.
-    proxied: OnceLock<Client>,
-    loopback: OnceLock<Client>,
+    /// Built on first use, since that loads the system's certificates.
+    client: OnceLock<Client>,
+    /// The process's own variables, which name its proxies and certificates.
+    ambient: Environment,
     user_agent: String,
-    document_timeout: Duration,
-    document_retries: u32,
-    download_retries: u32,
+    patience: Patience,
     progress: Progress,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Document,
+    Download,
+}
+
 impl Http {
-    pub(crate) fn new(environment: &Environment, progress: Progress) -> Result<Self> {
+    pub(crate) fn new(environment: &Environment, patience: Patience, progress: Progress) -> Self {
         let ours = concat!("ferrospan/", env!("CARGO_PKG_VERSION"));
         let appended = environment.get("TF_APPEND_USER_AGENT").unwrap_or_default();
-        let timeout = environment.number("TF_REGISTRY_CLIENT_TIMEOUT", 10)?;
-        Ok(Self {
-            proxied: OnceLock::new(),
-            loopback: OnceLock::new(),
+        Self {
+            client: OnceLock::new(),
+            ambient: environment.ambient(),
             user_agent: format!("{ours} {appended}").trim().to_owned(),
-            document_timeout: Duration::from_secs(timeout.max(1).into()),
-            document_retries: environment.number("TF_REGISTRY_DISCOVERY_RETRY", 1)?,
-            download_retries: environment.number("TF_PROVIDER_DOWNLOAD_RETRY", 2)?,
+            patience,
             progress,
-        })
+        }
     }
 
     /// A JSON document, or `None` for a 404. The token goes to the origin of `url` and no other.
@@ -102,11 +105,14 @@ impl Http {
         &self,
         url: &Url,
         package: &str,
+        retries: Option<u32>,
         create: impl Fn() -> std::io::Result<File>,
     ) -> Result<File> {
         let attempt = || async {
-            let response = self.get(url, None, None).await?;
-            let response = response.ok_or_else(|| bad_reply(url, "does not exist"))?;
+            let response = self.get(url, None, Wanted::Download).await?;
+            let response = response
+                .ok_or_else(|| bad_reply(url, "does not exist"))?
+                .body;
             let (total, mut file) = (response.content_length(), create()?);
             let mut pace = Pace::new(total);
             let report = |received| {
@@ -119,10 +125,11 @@ impl Http {
                     });
                 }
             };
-            copy_body(response, &mut file, MAX_DOWNLOAD_MIB, report).await?;
+            body::copy(response, &mut file, MAX_DOWNLOAD_MIB, report).await?;
             Ok(file)
         };
-        self.retry(self.download_retries, attempt).await
+        let retries = retries.unwrap_or(self.patience.download_retries());
+        self.retry(retries, attempt).await
     }
 
     async fn document(
@@ -131,14 +138,18 @@ impl Http {
         identity: Option<&Identity>,
     ) -> Result<Option<Document<Vec<u8>>>> {
         let attempt = || async {
-            let Some(response) = self.get(url, identity, Some(self.document_timeout)).await? else {
+            let Some(Document {
+                url,
+                body: response,
+            }) = self.get(url, identity, Wanted::Document).await?
+            else {
                 return Ok(None);
             };
-            let (url, mut body) = (response.url().clone(), Vec::new());
-            copy_body(response, &mut body, MAX_DOCUMENT_MIB, drop).await?;
+            let mut body = Vec::new();
+            body::copy(response, &mut body, MAX_DOCUMENT_MIB, drop).await?;
             Ok(Some(Document { url, body }))
         };
-        self.retry(self.document_retries, attempt).await
+        self.retry(self.patience.request_retries(), attempt).await
     }
 
     async fn retry<T, F>(&self, retries: u32, attempt: impl Fn() -> F) -> Result<T>
@@ -169,62 +180,72 @@ impl Http {
         &self,
         start: &Url,
         identity: Option<&Identity>,
-        timeout: Option<Duration>,
-    ) -> Result<Option<Response>, Failure> {
+        wanted: Wanted,
+    ) -> Result<Option<Document<Response>>, Failure> {
         let mut url = start.clone();
         for _ in 0..=MAX_REDIRECTS {
             let identity = identity.filter(|_| url.origin() == start.origin());
-            let mut request = self
-                .client(&url)?
-                .get(url.clone())
-                .header("X-Terraform-Version", TERRAFORM_VERSION);
+            let mut request = self.client(&url)?.get(url.clone()).header(
+                "X-Terraform-Version",
+                ferrospan_terraform::TERRAFORM_VERSION,
+            );
             if let Some(token) = identity.and_then(|identity| identity.token.as_ref()) {
-                request = request.header(AUTHORIZATION, token.header.clone());
+                // Unlike `header`, this replaces what a password in the URL has put there.
+                request = request.headers(HeaderMap::from_iter([(
+                    AUTHORIZATION,
+                    token.header.clone(),
+                )]));
             }
-            if let Some(timeout) = timeout {
-                request = request.timeout(timeout);
+            if wanted == Wanted::Document {
+                request = request.header(ACCEPT_ENCODING, "gzip");
+                if let Some(timeout) = self.patience.timeout() {
+                    request = request.timeout(timeout);
+                }
             }
             let response = request
                 .send()
                 .await
                 .map_err(|error| Failure::of_request(&url, error))?;
             match response.status() {
-                StatusCode::OK => return Ok(Some(response)),
+                StatusCode::OK => {
+                    return Ok(Some(Document {
+                        url,
+                        body: response,
+                    }));
+                }
                 StatusCode::NOT_FOUND => return Ok(None),
-                status if status.is_redirection() => url = redirect_target(&response)?,
-                _ => return Err(Failure::of_status(&response, identity)),
+                status if status.is_redirection() => url = redirect_target(&url, &response)?,
+                _ => return Err(Failure::of_status(&url, &response, identity)),
             }
         }
         Err(bad_reply(start, format!("redirects more than {MAX_REDIRECTS} times")).into())
     }
 
-    /// As in OpenTofu, no proxy is used to reach this machine.
     fn client(&self, url: &Url) -> Result<&Client, Failure> {
-        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let is_loopback =
-            host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-        let cell = if is_loopback {
-            &self.loopback
-        } else {
-            &self.proxied
-        };
-        if let Some(client) = cell.get() {
+        let proxies = Proxies::new(&self.ambient);
+        // Asked here too, since the client would go around a proxy that it cannot use.
+        proxies.choose(url)?;
+        if let Some(client) = self.client.get() {
             return Ok(client);
         }
-        let builder = Client::builder()
+        let mut builder = Client::builder()
             .user_agent(&self.user_agent)
             .redirect(redirect::Policy::none())
-            .connect_timeout(self.document_timeout)
-            .read_timeout(STALL_TIMEOUT.max(self.document_timeout));
-        let builder = if is_loopback {
-            builder.no_proxy()
-        } else {
-            builder
-        };
+            .proxy(Proxy::custom(move |url| proxies.choose(url).ok().flatten()));
+        if let Some(timeout) = self.patience.timeout() {
+            builder = builder
+                .connect_timeout(timeout)
+                .read_timeout(STALL_TIMEOUT.max(timeout));
+        }
+        // On macOS the keychain decides, as it does for Go.
+        if !cfg!(target_os = "macos") {
+            builder =
+                builder.tls_backend_preconfigured(trust::config(&self.ambient, &self.progress)?);
+        }
         let client = builder
             .build()
             .map_err(|error| Failure::of_request(url, error))?;
-        Ok(cell.get_or_init(|| client))
+        Ok(self.client.get_or_init(|| client))
     }
 }
 
@@ -255,8 +276,7 @@ pub(crate) fn host_of(url: &Url) -> Result<Host> {
         .map_err(|_| bad_reply(url, "must name its host, or give an IPv4 address"))
 }
 
-fn redirect_target(response: &Response) -> Result<Url> {
-    let from = response.url();
+fn redirect_target(from: &Url, response: &Response) -> Result<Url> {
     let location = response
         .headers()
         .get(LOCATION)
@@ -272,28 +292,4 @@ fn redirect_target(response: &Response) -> Result<Url> {
         ));
     }
     Ok(to)
-}
-
-async fn copy_body(
-    mut response: Response,
-    to: &mut impl Write,
-    limit_mib: u64,
-    mut on_chunk: impl FnMut(u64),
-) -> Result<(), Failure> {
-    let url = response.url().clone();
-    let mut received = 0;
-    loop {
-        if received.max(response.content_length().unwrap_or(0)) > limit_mib << 20 {
-            return Err(
-                bad_reply(&url, format!("is larger than the limit of {limit_mib} MiB")).into(),
-            );
-        }
-        on_chunk(received);
-        let chunk = response.chunk().await;
-        let Some(chunk) = chunk.map_err(|error| Failure::of_body(&url, received, error))? else {
-            return Ok(());
-        };
-        to.write_all(&chunk)?;
-        received += chunk.len() as u64;
-    }
 }

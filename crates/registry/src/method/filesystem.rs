@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use ferrospan_terraform::source::{Address, SourceError, SourceErrorKind, Version};
+use ferrospan_terraform::source::{Address, Version, parse_version};
 
 use super::{Location, Packed};
 use crate::release::Release;
@@ -40,7 +40,7 @@ fn packages(root: &Path, address: &Address) -> Result<Vec<(Version, Platform, Lo
     let mut packages = Vec::new();
     for folder in provider_folders(root, address)? {
         for (name, path) in children(&folder)? {
-            if let Ok(version) = name.parse::<Version>() {
+            if let Ok(version) = parse_version(&name) {
                 for (platform, path) in children(&path)? {
                     if let (Ok(platform), true) = (platform.parse(), path.is_dir()) {
                         packages.push((version.clone(), platform, Location::Unpacked(path)));
@@ -56,11 +56,6 @@ fn packages(root: &Path, address: &Address) -> Result<Vec<(Version, Platform, Lo
 
 /// Addresses ignore letter case, so `DataDog/datadog` on disk is found too.
 fn provider_folders(root: &Path, address: &Address) -> Result<Vec<PathBuf>> {
-    if !root.is_dir() {
-        let problem = format!("the filesystem_mirror {} is not a folder", root.display());
-        return Err(SourceError::new(SourceErrorKind::Settings, problem)
-            .with_hint("Give its absolute path: neither ~ nor $HOME is expanded there."));
-    }
     let mut folders = vec![std::path::absolute(root)?];
     for part in [address.host().as_str(), address.namespace(), address.name()] {
         for folder in std::mem::take(&mut folders) {
@@ -79,7 +74,7 @@ fn parse_archive_name(name: &str, prefix: &str) -> Option<(Version, Platform)> {
         .strip_prefix(prefix)?
         .strip_suffix(".zip")?
         .split_once('_')?;
-    Some((version.parse().ok()?, platform.parse().ok()?))
+    Some((parse_version(version).ok()?, platform.parse().ok()?))
 }
 
 /// The names and paths in `folder`, in order. A file has none.

@@ -7,7 +7,7 @@ mod registry;
 use std::fmt;
 use std::path::PathBuf;
 
-use ferrospan_terraform::source::{Address, SourceError, SourceErrorKind, Version};
+use ferrospan_terraform::source::{Address, Progress, SourceError, Version, parse_version};
 use reqwest::Url;
 
 pub(crate) use self::registry::Registry;
@@ -15,15 +15,20 @@ use crate::release::Release;
 use crate::session::Session;
 use crate::{Result, http};
 
-/// One method of a `provider_installation` block.
+/// One method of a `provider_installation` block. `retries` is its `download_retry_count`.
 #[derive(Clone)]
 pub(crate) enum Method {
     /// The registry that the provider's address names.
-    Direct,
-    NetworkMirror(Url),
+    Direct {
+        retries: Option<u32>,
+    },
+    NetworkMirror {
+        base: Url,
+        retries: Option<u32>,
+    },
     FilesystemMirror(PathBuf),
-    /// One that we lack, with the words that say so. It is an error only for a provider that needs it.
-    Unsupported(String),
+    /// One that cannot serve. It is an error only for a provider that needs it.
+    Unusable(SourceError),
 }
 
 /// Where a package is.
@@ -41,6 +46,7 @@ pub(crate) enum Packed {
         promised: Vec<String>,
         /// The `zh:` of the package for every platform, where the publisher vouches for them.
         signed: Vec<String>,
+        retries: Option<u32>,
     },
 }
 
@@ -52,16 +58,16 @@ impl Method {
         address: &Address,
     ) -> Result<Vec<Version>> {
         match self {
-            Self::Direct => {
+            Self::Direct { .. } => {
                 session
                     .registry(address.host())
                     .await?
                     .versions(session, address)
                     .await
             }
-            Self::NetworkMirror(base) => network::versions(session, base, address).await,
+            Self::NetworkMirror { base, .. } => network::versions(session, base, address).await,
             Self::FilesystemMirror(root) => filesystem::versions(root, address),
-            Self::Unsupported(problem) => Err(unsupported(problem)),
+            Self::Unusable(error) => Err(error.clone()),
         }
     }
 
@@ -71,16 +77,18 @@ impl Method {
         release: &Release,
     ) -> Result<Option<Location>> {
         match self {
-            Self::Direct => {
+            Self::Direct { retries } => {
                 session
                     .registry(release.address.host())
                     .await?
-                    .locate(session, release)
+                    .locate(session, release, *retries)
                     .await
             }
-            Self::NetworkMirror(base) => network::locate(session, base, release).await,
+            Self::NetworkMirror { base, retries } => {
+                network::locate(session, base, release, *retries).await
+            }
             Self::FilesystemMirror(root) => filesystem::locate(root, release),
-            Self::Unsupported(problem) => Err(unsupported(problem)),
+            Self::Unusable(error) => Err(error.clone()),
         }
     }
 }
@@ -88,17 +96,33 @@ impl Method {
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Direct => f.write_str("its registry"),
-            Self::NetworkMirror(base) => write!(f, "the mirror {}", http::shown(base)),
+            Self::Direct { .. } => f.write_str("its registry"),
+            Self::NetworkMirror { base, .. } => write!(f, "the mirror {}", http::shown(base)),
             Self::FilesystemMirror(root) => write!(f, "the mirror {}", root.display()),
-            Self::Unsupported(problem) => f.write_str(problem),
+            Self::Unusable(error) => error.fmt(f),
         }
     }
 }
 
-fn unsupported(problem: &str) -> SourceError {
-    SourceError::new(SourceErrorKind::Settings, problem).with_hint(
-        "The methods are direct, network_mirror, filesystem_mirror and dev_overrides. \
-         Use one of them for this provider, and `exclude` it from the other.",
-    )
+/// The versions that a server lists. Those that are not versions draw a warning.
+fn offered<'a>(
+    texts: impl Iterator<Item = &'a String>,
+    url: &Url,
+    progress: &Progress,
+) -> Vec<Version> {
+    let mut versions = Vec::new();
+    let mut unreadable = None;
+    for text in texts {
+        match parse_version(text) {
+            Ok(version) => versions.push(version),
+            Err(_) => unreadable = Some(text),
+        }
+    }
+    if let Some(text) = unreadable {
+        progress.warn(format!(
+            "{} lists entries that are not versions, such as {text:?}. They are ignored.",
+            http::shown(url)
+        ));
+    }
+    versions
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use ferrospan_terraform::source::{Address, Version};
+use ferrospan_terraform::source::{Address, Version, published};
 use reqwest::Url;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{Location, Packed};
+use super::{Location, Packed, offered};
 use crate::Result;
 use crate::http::{self, Document};
 use crate::release::Release;
@@ -15,7 +15,7 @@ use crate::session::Session;
 
 #[derive(Deserialize)]
 struct Index {
-    versions: BTreeMap<String, IgnoredAny>,
+    versions: Option<BTreeMap<String, IgnoredAny>>,
 }
 
 #[derive(Deserialize)]
@@ -34,17 +34,24 @@ pub(super) async fn versions(
     base: &Url,
     address: &Address,
 ) -> Result<Vec<Version>> {
-    let index = get::<Index>(session, base, &format!("{address}/index.json")).await?;
-    let versions = index.iter().flat_map(|index| index.body.versions.keys());
-    Ok(versions.filter_map(|text| text.parse().ok()).collect())
+    let path = format!("{address}/index.json");
+    let Some(Document { url, body }) = get::<Index>(session, base, &path).await? else {
+        return Ok(Vec::new());
+    };
+    Ok(offered(
+        body.versions.iter().flat_map(BTreeMap::keys),
+        &url,
+        &session.progress,
+    ))
 }
 
 pub(super) async fn locate(
     session: &Session,
     base: &Url,
     release: &Release,
+    retries: Option<u32>,
 ) -> Result<Option<Location>> {
-    let path = format!("{}/{}.json", release.address, release.version);
+    let path = format!("{}/{}.json", release.address, published(&release.version));
     let Some(mut document) = get::<Archives>(session, base, &path).await? else {
         return Ok(None);
     };
@@ -55,6 +62,7 @@ pub(super) async fn locate(
         url: http::resolve(&document.url, &archive.url)?,
         promised: archive.hashes.unwrap_or_default(),
         signed: Vec::new(),
+        retries,
     })))
 }
 

@@ -1,10 +1,12 @@
 //! The provider registry protocol: discovery, versions, and the signed description of a package.
 
-use ferrospan_terraform::source::{Address, Host, SourceError, SourceErrorKind, Version};
+use ferrospan_terraform::source::{
+    Address, Host, SourceError, SourceErrorKind, Version, published,
+};
 use reqwest::Url;
 use serde::Deserialize;
 
-use super::{Location, Packed};
+use super::{Location, Packed, offered};
 use crate::http::{self, Document, Identity, bad_reply};
 use crate::release::Release;
 use crate::session::Session;
@@ -118,12 +120,8 @@ impl Registry {
                 .progress
                 .warn(format!("The registry says of {address}: {warning}"));
         }
-        Ok(body
-            .versions
-            .iter()
-            .flatten()
-            .filter_map(|offer| offer.version.parse().ok())
-            .collect())
+        let texts = body.versions.iter().flatten().map(|offer| &offer.version);
+        Ok(offered(texts, &url, &session.progress))
     }
 
     /// Finds a package, and checks that its publisher signed its checksum.
@@ -131,6 +129,7 @@ impl Registry {
         &self,
         session: &Session,
         release: &Release,
+        retries: Option<u32>,
     ) -> Result<Option<Location>> {
         let Release {
             address,
@@ -139,7 +138,12 @@ impl Registry {
         } = release;
         let url = self.url(
             address,
-            &format!("{version}/download/{}/{}", platform.os, platform.arch),
+            &format!(
+                "{}/download/{}/{}",
+                published(version),
+                platform.os,
+                platform.arch
+            ),
         );
         let Some(document) = session.http.json::<Package>(&url, &self.identity).await? else {
             return Ok(None);
@@ -170,6 +174,7 @@ impl Registry {
             url: http::resolve(url, &package.download_url)?,
             promised: vec![promised],
             signed: listed(&sums).map(|(hash, _)| hash).collect(),
+            retries,
         })))
     }
 
@@ -256,6 +261,16 @@ async fn check_signature(
         Verdict::Invalid => Err(untrusted(
             "the signature on its checksums matches none of the registry's keys",
         )),
+        Verdict::UnreadableKey => Err(SourceError::new(
+            SourceErrorKind::Untrusted,
+            "its signature cannot be checked, since a key that the registry lists is not an armoured OpenPGP public key",
+        )
+        .with_hint("Tell whoever runs the registry, or install the provider from a mirror.")),
+        Verdict::Unsupported(what) => Err(SourceError::new(
+            SourceErrorKind::Unsupported,
+            format!("its signature cannot be checked, since Ferrospan does not support the {what}"),
+        )
+        .with_hint("Fetch the provider with `tofu providers mirror`, and name that folder as a filesystem_mirror.")),
         Verdict::Unreadable => Err(untrusted("its signature is not a binary OpenPGP signature")),
     }
 }
@@ -263,7 +278,7 @@ async fn check_signature(
 /// The `zh:` hash and the file name on each line of `sha256sum`'s output.
 fn listed(sums: &str) -> impl Iterator<Item = (String, &str)> {
     sums.lines().filter_map(|line| {
-        let (sum, name) = line.split_once(' ')?;
+        let (sum, name) = line.trim_start().split_once(char::is_whitespace)?;
         let is_sha256 = sum.len() == 64 && sum.chars().all(|c| c.is_ascii_hexdigit());
         is_sha256.then(|| (hashes::of_archive(sum), name.trim().trim_start_matches('*')))
     })

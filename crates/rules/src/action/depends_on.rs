@@ -1,5 +1,7 @@
 //! `dependsOn`, apart from the waiting.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use ferrospan_property::{Path, Segment, Urn};
 use ferrospan_transforms::{Error, Registration, Result};
 
@@ -8,15 +10,15 @@ use crate::duration::Timeout;
 use crate::edit::Place;
 use crate::format::{DEPENDENCY, Node, Read};
 use crate::glob::Globs;
-use crate::marks::Marks;
+use crate::index::Items;
 use crate::subject::Identity;
 
 #[derive(Debug)]
 pub(crate) struct Dependency {
     pub(crate) name: String,
     pub(crate) timeout: Timeout,
-    types: Option<Globs>,
-    via: Path,
+    pub(crate) types: Option<Globs>,
+    pub(crate) via: Option<Path>,
 }
 
 impl Dependency {
@@ -42,7 +44,7 @@ impl Dependency {
                 .optional("timeout", Node::parse)?
                 .unwrap_or(Timeout::minutes(10)),
             types: fields.optional("type", Globs::read)?,
-            via: fields.required("via", via)?,
+            via: fields.optional("via", via)?,
         })
     }
 
@@ -51,34 +53,83 @@ impl Dependency {
             && self
                 .types
                 .as_ref()
-                .is_none_or(|types| Identity::of(urn).has_type(types))
+                .is_none_or(|types| Identity::of(urn).with_flat_token().has_type(types))
     }
 
     /// Fails unless `resource` has the property that is to carry the edge.
     pub(crate) fn check(&self, resource: &Registration) -> Result<()> {
-        match self.via.get(&resource.properties) {
+        let Some(via) = &self.via else {
+            return Err(Error::new(format_args!(
+                "its dependency on {:?} needs `via`, since a packaged component declares it or a \
+                 transform made it match. Set `via` to a property that it has",
+                self.name
+            )));
+        };
+        match via.get(&resource.properties) {
             Some(value) if !value.is_null() => Ok(()),
             _ => Err(Error::new(format_args!(
-                "it has no `{}` to carry the dependency on {:?}. Set `via` to a property that it has",
-                self.via, self.name
+                "it has no `{via}` to carry the dependency on {:?}. Set `via` to a property that it has",
+                self.name
             ))),
         }
     }
+}
 
-    /// The engine ignores a stack transform's edit of the option, but records a dependency that a
-    /// property carries, under that property's top-level name.
-    pub(crate) fn apply(&self, target: Urn, resource: &mut Registration, changes: &mut Changes) {
-        if !resource.options.depends_on.contains(&target) {
-            resource.options.depends_on.push(target.clone());
-        }
-        let carrier = self
-            .via
+/// The dependencies that rules give to one resource.
+///
+/// The engine ignores a stack transform's edit of the option, but records a dependency that a
+/// property carries, under that property's top-level name.
+#[derive(Default)]
+pub(crate) struct Edges {
+    targets: Vec<Urn>,
+    by_carrier: BTreeMap<String, Carried>,
+}
+
+struct Carried {
+    own: BTreeSet<Urn>,
+    added: BTreeSet<Urn>,
+}
+
+impl Edges {
+    pub(crate) fn add(
+        &mut self,
+        dependency: &Dependency,
+        target: Urn,
+        resource: &Registration,
+        changes: &mut Changes,
+    ) {
+        self.targets.push(target.clone());
+        let Dependency {
+            name,
+            via: Some(via),
+            ..
+        } = dependency
+        else {
+            return;
+        };
+        let Some((key, carrier)) = via
             .first_key()
-            .and_then(|key| resource.properties.get_mut(key));
-        let changed = carrier.is_some_and(|carrier| Marks::depending_on(target).add_to(carrier));
-        changes.note(
-            changed,
-            format_args!("made {} depend on {:?}", self.via, self.name),
-        );
+            .and_then(|key| resource.properties.get_key_value(key))
+        else {
+            return;
+        };
+        let Carried { own, added } =
+            self.by_carrier
+                .entry(key.clone())
+                .or_insert_with(|| Carried {
+                    own: carrier.dependencies(),
+                    added: BTreeSet::new(),
+                });
+        let changed = !own.contains(&target) & added.insert(target);
+        changes.note(changed, format_args!("made {via} depend on {name:?}"));
+    }
+
+    pub(crate) fn attach_to(self, resource: &mut Registration) {
+        Items::default().add_missing(&mut resource.options.depends_on, &self.targets, Urn::clone);
+        for (key, carried) in self.by_carrier {
+            if let Some(carrier) = resource.properties.get_mut(&key) {
+                *carrier = std::mem::take(carrier).depending_on(carried.added);
+            }
+        }
     }
 }

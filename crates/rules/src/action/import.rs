@@ -20,6 +20,16 @@ pub(crate) struct Stack {
 }
 
 impl Stack {
+    pub(crate) fn fits(&self, globs: &Globs) -> bool {
+        let Self {
+            organization,
+            project,
+            name,
+        } = self;
+        // Only a glob that has a slash is for the full name, or `*prod*` would fit a project's.
+        globs.matches(name) || globs.with_slash_matches(&format!("{organization}/{project}/{name}"))
+    }
+
     /// The engine replaces a resource whose import ID changes, so only the exact name will do.
     fn is_called(&self, text: &str) -> bool {
         let in_full = [&self.organization, &self.project, &self.name];

@@ -8,9 +8,9 @@ mod tags;
 
 use std::fmt;
 
-pub(crate) use depends_on::Dependency;
+pub(crate) use depends_on::{Dependency, Edges};
 pub(crate) use import::{Imports, Stack};
-pub(crate) use options::Options;
+pub(crate) use options::{OptionLists, Options};
 pub(crate) use properties::{Name, Properties};
 pub(crate) use tags::Tags;
 
@@ -22,7 +22,7 @@ impl Changes {
         Self(explain.then(Vec::new))
     }
 
-    fn note(&mut self, changed: bool, change: fmt::Arguments) {
+    pub(crate) fn note(&mut self, changed: bool, change: fmt::Arguments) {
         if changed && let Some(changes) = &mut self.0 {
             changes.push(change.to_string());
         }

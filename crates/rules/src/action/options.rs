@@ -1,11 +1,14 @@
 //! `options`.
 
+use std::collections::BTreeMap;
+
 use ferrospan_property::{Path, Urn};
 use ferrospan_transforms::{Alias, AliasParent, AliasSpec, ResourceOptions, Result};
 
 use super::Changes;
 use crate::duration::Timeout;
 use crate::format::{ALIAS, Node, OPTIONS, Read, TIMEOUTS};
+use crate::index::Items;
 use crate::template::Template;
 
 /// An option's key, and the way to it.
@@ -16,9 +19,10 @@ const FLAGS: [Access<Option<bool>>; 3] = [
     ("retainOnDelete", |it| &mut it.retain_on_delete),
     ("deleteBeforeReplace", |it| &mut it.delete_before_replace),
 ];
-const PATH_LISTS: [Access<Vec<String>>; 2] = [
+const PATH_LISTS: [Access<Vec<String>>; 3] = [
     ("ignoreChanges", |it| &mut it.ignore_changes),
     ("replaceOnChanges", |it| &mut it.replace_on_changes),
+    ("hideDiffs", |it| &mut it.hide_diffs),
 ];
 const SECRET_OUTPUTS: Access<Vec<String>> = ("additionalSecretOutputs", |it| {
     &mut it.additional_secret_outputs
@@ -36,6 +40,13 @@ pub(crate) struct Options {
     lists: Vec<(Access<Vec<String>>, Vec<String>)>,
     limits: Vec<(Access<Option<String>>, Timeout)>,
     aliases: Vec<AliasTemplate>,
+}
+
+/// What the lists among one resource's options hold.
+#[derive(Default)]
+pub(crate) struct OptionLists {
+    texts: BTreeMap<&'static str, Items<String>>,
+    aliases: Items<Alias>,
 }
 
 impl Options {
@@ -75,6 +86,7 @@ impl Options {
         &self,
         urn: &Urn,
         options: &mut ResourceOptions,
+        lists: &mut OptionLists,
         changes: &mut Changes,
     ) -> Result<()> {
         for ((key, option), flag) in &self.flags {
@@ -83,7 +95,11 @@ impl Options {
         }
         for ((key, option), items) in &self.lists {
             changes.note(
-                add_missing(option(options), items),
+                lists.texts.entry(key).or_default().add_missing(
+                    option(options),
+                    items,
+                    String::clone,
+                ),
                 format_args!("added to the option {key}"),
             );
         }
@@ -97,7 +113,9 @@ impl Options {
             .map(|alias| alias.fill(urn))
             .collect::<Result<Vec<_>>>()?;
         changes.note(
-            add_missing(&mut options.aliases, &aliases),
+            lists
+                .aliases
+                .add_missing(&mut options.aliases, &aliases, Alias::clone),
             format_args!("added to the option aliases"),
         );
         Ok(())
@@ -112,16 +130,6 @@ fn output_name(node: &Node) -> Read<String> {
         }
         name => Ok(name.to_owned()),
     }
-}
-
-fn add_missing<T: Clone + PartialEq>(list: &mut Vec<T>, items: &[T]) -> bool {
-    let length = list.len();
-    for item in items {
-        if !list.contains(item) {
-            list.push(item.clone());
-        }
-    }
-    list.len() > length
 }
 
 #[derive(Debug)]

@@ -6,10 +6,11 @@ use ferrospan_transforms::Result;
 use super::Changes;
 use crate::edit::{self, Place};
 use crate::format::{Fields, NAME, Node, Read};
+use crate::index::Index;
 use crate::marks::Marks;
 use crate::template::Template;
 
-pub(super) type Write = fn(&mut Value, &Value) -> bool;
+pub(super) type Write = fn(&mut Value, &mut Index, &Value) -> bool;
 
 /// Each action's key, its verb in an explanation, and what it does; in the order in which they run.
 const WRITES: [(&str, &str, Write); 3] = [
@@ -67,9 +68,17 @@ impl Properties {
         })
     }
 
-    pub(crate) fn apply(&self, bag: &mut Map, changes: &mut Changes) -> Result<()> {
+    pub(crate) fn apply(
+        &self,
+        bag: &mut Map,
+        index: &mut Index,
+        changes: &mut Changes,
+    ) -> Result<()> {
         for place in &self.removals {
-            changes.note(place.remove(bag)?, format_args!("removed {}", place.0));
+            changes.note(
+                place.remove(bag, index)?,
+                format_args!("removed {}", place.0),
+            );
         }
         for Assignment {
             verb,
@@ -78,7 +87,7 @@ impl Properties {
             value,
         } in &self.assignments
         {
-            let changed = place.edit(bag, &|slot| Ok(write(slot, value)))?;
+            let changed = place.edit(bag, index, &|slot, index| Ok(write(slot, index, value)))?;
             changes.note(changed, format_args!("{verb} {}", place.0));
         }
         Ok(())
@@ -118,11 +127,17 @@ impl Name {
         })
     }
 
-    pub(crate) fn apply(&self, urn: &Urn, bag: &mut Map, changes: &mut Changes) -> Result<()> {
+    pub(crate) fn apply(
+        &self,
+        urn: &Urn,
+        bag: &mut Map,
+        index: &mut Index,
+        changes: &mut Changes,
+    ) -> Result<()> {
         let name = self.marks.wrap(self.template.fill(urn).into());
-        let changed = self
-            .place
-            .edit(bag, &|slot| Ok((self.write)(slot, &name)))?;
+        let changed = self.place.edit(bag, index, &|slot, index| {
+            Ok((self.write)(slot, index, &name))
+        })?;
         changes.note(changed, format_args!("named {}", self.place.0));
         Ok(())
     }

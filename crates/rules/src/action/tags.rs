@@ -1,6 +1,6 @@
 //! `tags` and `taggable`.
 
-use ferrospan_property::{Map, Value};
+use ferrospan_property::{Map, Urn, Value};
 use ferrospan_transforms::Result;
 
 use super::Changes;
@@ -8,7 +8,9 @@ use super::properties::{Write, yielding_write};
 use crate::edit::Place;
 use crate::format::{Fields, Node, Read, TAGGABLE};
 use crate::glob::Globs;
+use crate::index::Index;
 use crate::subject::Identity;
+use crate::template::fill_known;
 
 #[derive(Debug)]
 pub(crate) struct Tags {
@@ -43,17 +45,29 @@ impl Tags {
         entry.map(|(_, place)| place)
     }
 
-    /// Whether the rule lists types of `package`, and so does without its schema.
+    /// Whether the rule lists types of `package`.
     pub(crate) fn lists_package(&self, package: &str) -> bool {
         self.taggable
             .iter()
             .any(|(types, _)| types.names_package(package))
     }
 
-    pub(crate) fn apply(&self, map: &Place, bag: &mut Map, changes: &mut Changes) -> Result<()> {
+    pub(crate) fn apply(
+        &self,
+        (urn, map): (&Urn, &Place),
+        bag: &mut Map,
+        index: &mut Index,
+        changes: &mut Changes,
+    ) -> Result<()> {
         for (key, value) in &self.tags {
+            let value = &mut value.clone();
+            if let Value::String(text) = value.exposed_mut() {
+                *text = fill_known(text, urn);
+            }
             let place = Place(map.0.join(key.as_str()));
-            let changed = place.edit(bag, &|slot| Ok((self.write)(slot, value)))?;
+            let changed = place.edit(bag, index, &|slot, index| {
+                Ok((self.write)(slot, index, value))
+            })?;
             // The keys of a secret map are secret too.
             let shown = if value.is_secret() { map } else { &place };
             changes.note(changed, format_args!("tagged {}", shown.0));

@@ -1,8 +1,10 @@
 //! The rule format, described once. The reader takes its keys from here, and so does the schema.
 
+mod json_schema;
 mod node;
 mod schema;
 
+pub use json_schema::json_schema;
 pub(crate) use node::{Fields, Node, Read, Unreadable};
 pub(crate) use schema::component_schema;
 
@@ -29,7 +31,7 @@ enum Kind {
     Record(&'static Record),
     TextOr(&'static Record),
     List(&'static Kind),
-    /// A list for which the SDKs, too, take a single item.
+    /// A list, or a single item.
     OneOrMore(&'static Kind),
     Map(&'static Kind),
 }
@@ -66,6 +68,16 @@ const NAME_GLOBS: Field = optional(
     GLOBS,
     "A glob for the logical name, or a list of them.",
 );
+const STACK_GLOBS: Field = optional(
+    "stack",
+    GLOBS,
+    "A glob for the stack's name, or a list of them.",
+);
+const PROPERTIES: Field = optional(
+    "properties",
+    BY_PATH,
+    "Values by property path, as the resource has them before any rule. Text is a glob, and a list gives choices.",
+);
 const UNDER: Field = optional(
     "under",
     Kind::Record(&ANCESTOR),
@@ -88,7 +100,7 @@ pub(crate) static INPUTS: Record = Record {
     fields: &[
         required("scope", Kind::Scope, "Which resources the rules reach."),
         optional("rules", Kind::List(&Kind::Record(&RULE)), "The rules, in the order in which they run. Give this or `file`."),
-        optional("file", Kind::Text, "A YAML or JSON file that holds the list of rules, relative to the program's folder."),
+        optional("file", Kind::Text, "A YAML or JSON file that holds the list of rules, relative to the program's folder or the project's root."),
         optional("awaited", Kind::Flag, "Says that the program waits for this component before it declares anything else, so that the scope `stack` needs no edges."),
         optional("explain", Kind::Flag, "Logs which rule changed what on each resource."),
     ],
@@ -105,7 +117,7 @@ pub(crate) static RULE: Record = Record {
         optional("set", BY_PATH, "Values by property path, which replace the resource's own."),
         optional("merge", BY_PATH, "Values by property path. Maps are merged key by key, and lists gain the items that they lack."),
         optional("name", Kind::Record(&NAME), "Gives a physical name. This replaces a resource that already has another."),
-        optional("tags", Kind::Map(&Kind::Text), "Tags for every resource whose schema has a map of strings called `labels` or `tags`."),
+        optional("tags", Kind::Map(&Kind::Text), "Tags for every resource whose schema has a map of strings called `tags` or `labels`. `{project}`, `{stack}`, `{type}` and `{name}` in a value are filled in."),
         optional("taggable", Kind::List(&Kind::Record(&TAGGABLE)), "Where `tags` go in some types, whatever their schemas say. The first entry that fits decides."),
         optional("import", Kind::Map(&Kind::Map(&Kind::Map(&Kind::Text))), "The IDs of existing objects to adopt, by stack, then type, then logical name."),
         optional("override", Kind::Flag, "Lets `name`, `tags` and `import` replace a value that the resource already has."),
@@ -115,12 +127,21 @@ pub(crate) static RULE: Record = Record {
 };
 
 #[rustfmt::skip]
+pub(crate) static INCLUDE: Record = Record {
+    name: "Include",
+    description: "In a file, stands for the rules of other files.",
+    fields: &[required("include", Kind::OneOrMore(&Kind::Text), "A file's path from this file's folder, or a list of them.")],
+};
+
+#[rustfmt::skip]
 pub(crate) static MATCH: Record = Record {
     name: "Match",
     description: "Selects the resources that meet every condition given.",
     fields: &[
         TYPE_GLOBS,
         NAME_GLOBS,
+        STACK_GLOBS,
+        PROPERTIES,
         UNDER,
         optional("exclude", Kind::OneOrMore(&Kind::Record(&EXCLUSION)), "Resources to leave out, or a list of such selections."),
     ],
@@ -129,7 +150,7 @@ pub(crate) static MATCH: Record = Record {
 pub(crate) static EXCLUSION: Record = Record {
     name: "Exclusion",
     description: "Leaves out the resources that meet every condition given.",
-    fields: &[TYPE_GLOBS, NAME_GLOBS, UNDER],
+    fields: &[TYPE_GLOBS, NAME_GLOBS, STACK_GLOBS, PROPERTIES, UNDER],
 };
 
 pub(crate) static ANCESTOR: Record = Record {
@@ -168,6 +189,7 @@ pub(crate) static OPTIONS: Record = Record {
         optional("deleteBeforeReplace", Kind::Flag, "Whether a replacement deletes the old object first."),
         optional("ignoreChanges", TEXTS, "Property paths whose changes are ignored."),
         optional("replaceOnChanges", TEXTS, "Property paths whose changes replace the resource."),
+        optional("hideDiffs", TEXTS, "Property paths whose changes a preview shows without their values."),
         optional("additionalSecretOutputs", TEXTS, "Top-level outputs to store as secrets."),
         optional("aliases", Kind::List(&Kind::TextOr(&ALIAS)), "Earlier identities, each a URN or the parts that differed. All text is a template."),
         optional("customTimeouts", Kind::Record(&TIMEOUTS), "How long the resource's operations may take."),
@@ -206,7 +228,7 @@ pub(crate) static DEPENDENCY: Record = Record {
     fields: &[
         required("name", Kind::Text, "Its exact logical name."),
         TYPE_GLOBS,
-        required("via", Kind::Text, "The path of the dependent's property that refers to it. The state records the edge there."),
+        optional("via", Kind::Text, "The path of the dependent's property that refers to it, where the state records the edge. Project rules need it only for a packaged component's child."),
         optional("timeout", Kind::Text, "How long to wait until it exists, such as `90s`. The default is `10m`."),
     ],
 };
@@ -244,13 +266,7 @@ impl Record {
 /// Names the choice that was most likely meant, or else all of them.
 pub(crate) fn advice_among<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let choices: Vec<_> = choices.into_iter().collect();
-    let fold = |text: &str| text.replace(['_', '-'], "").to_lowercase();
-    let typed = fold(typed);
-    let likeness = |choice: &str| strsim::jaro_winkler(&typed, &fold(choice));
-    let nearest = choices
-        .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest.filter(|nearest| likeness(nearest) >= 0.8) {
+    match ferrospan_property::nearest(typed, choices.iter().copied()) {
         Some(nearest) => format!("Did you mean `{nearest}`?"),
         None => format!("Use one of `{}`", choices.join("`, `")),
     }

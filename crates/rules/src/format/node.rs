@@ -22,6 +22,7 @@ pub(crate) struct Node<'a> {
     value: &'a Value,
     marks: Marks,
     path: Path,
+    is_in_file: bool,
 }
 
 /// A node whose keys have been checked against its [`Record`].
@@ -36,6 +37,15 @@ impl<'a> Node<'a> {
             value: value.exposed(),
             marks: Marks::of(value),
             path: Path::root(),
+            is_in_file: false,
+        }
+    }
+
+    /// As [`root`](Self::root), for a file, whose values no message may quote.
+    pub(crate) fn in_file(value: &'a Value) -> Self {
+        Self {
+            is_in_file: true,
+            ..Self::root(value)
         }
     }
 
@@ -52,6 +62,7 @@ impl<'a> Node<'a> {
             value: value.exposed(),
             marks: Marks::of(value).union(&self.marks),
             path: self.path.join(segment),
+            is_in_file: self.is_in_file,
         }
     }
 
@@ -113,10 +124,18 @@ impl<'a> Node<'a> {
     }
 
     pub(crate) fn parse<T: FromStr<Err: fmt::Display>>(&self) -> Read<T> {
-        self.text()?.parse().map_err(|problem| {
+        let text = self.text()?;
+        text.parse().map_err(|problem: T::Err| {
             // A parser's message may quote its input.
             if self.marks.is_secret() {
                 self.mistake("this secret is not valid here. Give it as plain text to see why")
+            } else if self.is_in_file {
+                let problem = problem.to_string();
+                let quotations = [format!("`{text}`"), format!("{text:?}")];
+                match quotations.iter().find_map(|it| problem.strip_prefix(it)) {
+                    Some(rest) => self.mistake(format_args!("this{rest}")),
+                    None => self.mistake(problem),
+                }
             } else {
                 self.mistake(problem)
             }
@@ -165,9 +184,9 @@ impl<'a> Node<'a> {
             return Err(self.mistake(format_args!("there is no key `{typed}`. {advice}")));
         }
         let node = Self {
-            value: self.value,
             marks: self.marks.clone(),
             path: self.path.clone(),
+            ..*self
         };
         Ok(Fields { node, map })
     }

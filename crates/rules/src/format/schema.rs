@@ -1,7 +1,8 @@
 //! The format as part of a Pulumi package schema.
 
 use ferrospan_provider::ComponentSchema;
-use serde_json::{Map, Value as Json, json};
+use ferrospan_provider::schema::{ObjectType, Property, Type};
+use serde_json::json;
 
 use super::{INPUTS, Kind, Record, SCOPES};
 
@@ -10,8 +11,8 @@ pub(crate) fn component_schema() -> ComponentSchema {
     let handle = "The rules as a transform that another component can attach to its children. It is valid for one run.";
     let schema = ComponentSchema::new(json!({
         "description": INPUTS.description,
-        "inputProperties": inputs["properties"],
-        "requiredInputs": inputs["required"],
+        "inputProperties": inputs.properties,
+        "requiredInputs": inputs.required,
         "properties": { "handle": ComponentSchema::handle(handle) },
         "required": ["handle"],
     }));
@@ -24,7 +25,10 @@ pub(crate) fn component_schema() -> ComponentSchema {
 fn with_types_of(outer: &Record, schema: ComponentSchema) -> ComponentSchema {
     let records = outer.fields.iter().filter_map(|field| field.kind.record());
     records.fold(schema, |schema, record| {
-        with_types_of(record, schema.with_type(token(record.name), object(record)))
+        with_types_of(
+            record,
+            schema.with_type(token(record.name), json!(object(record))),
+        )
     })
 }
 
@@ -32,34 +36,36 @@ fn token(name: &str) -> String {
     format!("ferrospan:index:{name}")
 }
 
-fn object(record: &Record) -> Json {
+fn object(record: &Record) -> ObjectType {
     let properties = record.fields.iter().map(|field| {
-        let mut property = reference(field.kind);
-        property["description"] = json!(field.description);
+        let property = Property {
+            description: field.description.into(),
+            ..reference(field.kind).into()
+        };
         (field.key.to_owned(), property)
     });
     let required = record.fields.iter().filter(|field| field.required);
-    json!({
-        "type": "object",
-        "description": record.description,
-        "properties": Map::from_iter(properties),
-        "required": Vec::from_iter(required.map(|field| field.key)),
-    })
+    ObjectType {
+        description: record.description.into(),
+        ..ObjectType::new(
+            properties.collect(),
+            required.map(|it| it.key.into()).collect(),
+        )
+    }
 }
 
-fn reference(kind: Kind) -> Json {
-    let named = |name| json!({ "$ref": format!("#/types/{}", token(name)) });
+fn reference(kind: Kind) -> Type {
+    let named = |name| Type::named(&token(name));
     match kind {
-        Kind::Any => json!({ "$ref": "pulumi.json#/Any" }),
-        Kind::Flag => json!({ "type": "boolean" }),
-        Kind::Text => json!({ "type": "string" }),
-        Kind::Scope => json!({ "oneOf": [named("Scope"), reference(Kind::Text)] }),
+        Kind::Any => Type::built_in("Any"),
+        Kind::Flag => Type::primitive("boolean"),
+        Kind::Text => Type::primitive("string"),
+        Kind::Scope => Type::one_of([named("Scope"), reference(Kind::Text)]),
         Kind::Record(record) => named(record.name),
-        Kind::TextOr(record) => json!({ "oneOf": [reference(Kind::Text), named(record.name)] }),
-        Kind::List(item) => json!({ "type": "array", "items": reference(*item) }),
-        Kind::OneOrMore(item) => {
-            json!({ "oneOf": [reference(*item), reference(Kind::List(item))] })
-        }
-        Kind::Map(value) => json!({ "type": "object", "additionalProperties": reference(*value) }),
+        Kind::TextOr(record) => Type::one_of([reference(Kind::Text), named(record.name)]),
+        Kind::List(item) => Type::array_of(reference(*item)),
+        // Pulumi's Python SDK crashes on a list whose type is a union.
+        Kind::OneOrMore(_) => Type::built_in("Any"),
+        Kind::Map(value) => Type::map_of(reference(*value)),
     }
 }

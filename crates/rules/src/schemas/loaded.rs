@@ -1,11 +1,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use ferrospan_provider::schema::PackageSchema;
 use ferrospan_provider::{Context, Error, Package, Result, async_trait};
-use serde::Deserialize;
 
+use super::memo::Memo;
 use super::{ResourceType, Schemas};
-use crate::sync::Memo;
 
 /// The inputs that are maps of strings, by type.
 type StringMaps = HashMap<String, BTreeSet<String>>;
@@ -21,15 +21,24 @@ pub struct LoadedSchemas {
 #[async_trait]
 impl Schemas for LoadedSchemas {
     async fn string_maps(&self, context: &Context, of: &ResourceType) -> Result<BTreeSet<String>> {
-        let key = (of.package().to_owned(), of.version.clone());
-        let types = self.by_name_and_version.get(key, load(context, of)).await?;
-        let maps = types.get(&of.token).cloned();
+        let maps = self.package(context, of).await?.get(&of.token).cloned();
         maps.ok_or_else(|| {
             Error::failed(format_args!(
                 "the schema that was found has no type {}",
                 of.token
             ))
         })
+    }
+
+    async fn resource_types(&self, context: &Context, of: &ResourceType) -> Result<Vec<String>> {
+        Ok(self.package(context, of).await?.keys().cloned().collect())
+    }
+}
+
+impl LoadedSchemas {
+    async fn package(&self, context: &Context, of: &ResourceType) -> Result<Arc<StringMaps>> {
+        let key = (of.package().to_owned(), of.version.clone());
+        self.by_name_and_version.get(key, load(context, of)).await
     }
 }
 
@@ -55,54 +64,10 @@ async fn load(context: &Context, of: &ResourceType) -> Result<Arc<StringMaps>> {
 }
 
 fn digest(schema: &str) -> Result<StringMaps> {
-    let schema: Schema = serde_json::from_str(schema)
-        .map_err(|error| Error::failed(format_args!("its schema is not valid: {error}")))?;
-    let string_maps = |resource: Resource| {
-        let inputs = resource.input_properties.into_iter();
-        let maps = inputs.filter(|(_, input)| input.is_string_map() && !resource.is_component);
-        maps.map(|(name, _)| name).collect()
+    let resources = PackageSchema::from_json(schema)?.resources;
+    let entry = |token: &str| {
+        let resource = resources.get(token)?.unwrap_or_default();
+        Ok((token.to_owned(), resource.string_map_inputs()))
     };
-    Ok(schema
-        .resources
-        .into_iter()
-        .map(|(token, resource)| (token, string_maps(resource)))
-        .collect())
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Schema {
-    resources: HashMap<String, Resource>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Resource {
-    is_component: bool,
-    input_properties: HashMap<String, Type>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Type {
-    r#type: Option<String>,
-    #[serde(rename = "$ref")]
-    reference: Option<String>,
-    additional_properties: Option<Box<Type>>,
-}
-
-impl Type {
-    /// A reference outranks the `type` beside it.
-    fn is(&self, name: &str) -> bool {
-        self.r#type.as_deref() == Some(name) && self.reference.is_none()
-    }
-
-    /// A map that does not say what it holds holds strings.
-    fn is_string_map(&self) -> bool {
-        self.is("object")
-            && self
-                .additional_properties
-                .as_ref()
-                .is_none_or(|values| values.is("string"))
-    }
+    resources.tokens().map(entry).collect()
 }

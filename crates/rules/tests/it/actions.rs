@@ -47,6 +47,29 @@ async fn rules_run_in_list_order() {
     );
 }
 
+/// What a list holds is remembered from one merge to the next, which no other edit may outdate.
+#[tokio::test]
+async fn a_merge_sees_what_the_rules_before_it_did_to_the_list() {
+    for (between, after) in [
+        ("set: { m.other: 1 }", "{ l: [{ a: 1 }], other: 1 }"),
+        ("set: { m.l: [b] }", "{ l: [b, { a: 1 }] }"),
+        ("set: { m: { l: [] } }", "{ l: [{ a: 1 }] }"),
+        ("set: { 'm.l[0].a': 2 }", "{ l: [{ a: 2 }, { a: 1 }] }"),
+        (
+            "merge: { 'm.*[*]': { a: 2 } }",
+            "{ l: [{ a: 2 }, { a: 1 }] }",
+        ),
+        ("remove: 'm.l[*].a'", "{ l: [{}, { a: 1 }] }"),
+        ("remove: 'm.l[*]'", "{ l: [{ a: 1 }] }"),
+        ("remove: m, merge: { m.l: [] }", "{ l: [{ a: 1 }] }"),
+    ] {
+        let merge = "{ merge: { m: { l: [{ a: 1 }] } } }";
+        let deployment = Deployment::of(&format!("[{merge}, {{ {between} }}, {merge}]")).await;
+        let changed = deployment.try_register(thing("it", "m: { l: [] }")).await;
+        assert_eq!(changed.unwrap().properties["m"], yaml(after), "{between}");
+    }
+}
+
 #[tokio::test]
 async fn a_path_that_cannot_be_followed_names_the_rule_and_the_resource() {
     let deployment = Deployment::of("[{ set: { ok: 1 } }, { set: { 'a[2].b': 1 } }]").await;
@@ -141,6 +164,17 @@ async fn a_preview_passes_unknown_values_on_and_leaves_out_unknown_rules() {
         &deployment.messages(Severity::Warning).concat(),
         "leaves out rule 2, at match.name",
     );
+}
+
+#[tokio::test]
+async fn an_update_leaves_out_no_rule() {
+    let rule = Map::from([("tags".into(), Value::Unknown)]);
+    for rules in [Value::Unknown, Value::from(vec![Value::from(rule)])] {
+        let mut inputs = bag("scope: stack");
+        inputs.insert("rules".into(), rules);
+        let error = Deployment::construct_in(false, inputs).await.err().unwrap();
+        assert_has(&error, "this update would have to leave out");
+    }
 }
 
 #[tokio::test]

@@ -33,10 +33,10 @@ impl Engine for FakeEngine {
         self.log.lock().unwrap().push(entry);
     }
 
-    /// Only the package `acme` has a schema.
+    /// Only the packages `acme` and `google` have a schema.
     async fn load_schema(&self, package: Package) -> Result<String> {
         self.loads.lock().unwrap().push(package.plugin.clone());
-        if package.plugin != "acme" {
+        if !["acme", "google"].contains(&&*package.plugin) {
             return Err(Error::failed("no such plugin"));
         }
         let strings = json!({ "type": "object", "additionalProperties": { "type": "string" } });
@@ -51,7 +51,8 @@ impl Engine for FakeEngine {
             "acme:index:Output": { "properties": { "tags": strings } },
             "acme:index:Site": { "isComponent": true, "inputProperties": { "tags": strings } },
         });
-        Ok(json!({ "resources": resources }).to_string())
+        let schema = json!({ "resources": resources }).to_string();
+        Ok(schema.replace("acme", &package.plugin))
     }
 }
 

@@ -5,9 +5,11 @@
 )]
 
 mod actions;
+mod conditions;
 mod depends_on;
 mod engine;
 mod files;
+mod includes;
 mod mistakes;
 mod reach;
 mod support;

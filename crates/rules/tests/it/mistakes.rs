@@ -16,7 +16,7 @@ async fn a_mistake_is_told_with_its_place_and_its_cure() {
         ("tag: { a: b }", ": there is no key `tag`. Did you mean `tags`?"),
         ("depends_on: {}", ": there is no key `depends_on`. Did you mean `dependsOn`?"),
         ("protect: true", ": there is no key `protect`. Did you mean to put it under `options`?"),
-        ("match: { zzz: a }, remove: a", ", at match: there is no key `zzz`. Use one of `type`, `name`, `under`, `exclude`"),
+        ("match: { zzz: a }, remove: a", ", at match: there is no key `zzz`. Use one of `type`, `name`, `stack`, `properties`, `under`, `exclude`"),
         ("match: { name: a }", ": it does nothing"),
         ("match: null, remove: a", ", at match: expected a map, but found nothing"),
         ("match: { exclude: [{}] }, remove: a", ", at match.exclude[0]: this would fit every resource"),

@@ -49,11 +49,15 @@ impl Deployment {
     }
 
     pub(crate) async fn construct(inputs: Map) -> Result<Self, String> {
+        Self::construct_in(true, inputs).await
+    }
+
+    pub(crate) async fn construct_in(preview: bool, inputs: Map) -> Result<Self, String> {
         let engine = Arc::<FakeEngine>::default();
         let provider =
             Components::new("ferrospan", Version::new(1, 0, 0)).with(Transforms::default());
         let mut request = ConstructRequest::new(policy(), inputs);
-        request.organization = "org".into();
+        (request.organization, request.preview) = ("org".into(), preview);
         match provider.construct(&engine.context(), request).await {
             Ok(response) => {
                 let handle = Handle::from_value(&response.outputs["handle"])

@@ -15,7 +15,7 @@ async fn only_an_input_that_is_a_map_of_strings_is_tagged() {
     let deployment = Deployment::of("[{ tags: { a.b: x } }]").await;
     for (token, expected) in [
         ("acme:index/thing:Thing", "{ tags: { a.b: x } }"),
-        ("acme:index:Both", "{ labels: { a.b: x } }"),
+        ("acme:index:Both", "{ tags: { a.b: x } }"),
         ("acme:index:Listed", "{}"),
         ("acme:index:Loose", "{}"),
         ("acme:index:Output", "{}"),
@@ -44,7 +44,7 @@ async fn the_resources_own_tag_wins_unless_the_rule_overrides() {
 }
 
 #[tokio::test]
-async fn a_missing_schema_is_told_once_and_a_list_takes_its_place() {
+async fn a_missing_schema_fails_the_resource_unless_a_list_takes_its_place() {
     let rules =
         "[{ tags: { a: x }, taggable: [{ type: 'k8s:*:Pod', property: metadata.labels }] }]";
     let deployment = Deployment::of(rules).await;
@@ -52,18 +52,44 @@ async fn a_missing_schema_is_told_once_and_a_list_takes_its_place() {
         tagged(&deployment, "k8s:core/v1:Pod").await,
         bag("metadata: { labels: { a: x } }")
     );
-    for token in ["k8s:core/v1:Other", "lost:index:A", "lost:index:B"] {
-        assert!(tagged(&deployment, token).await.is_empty());
+    assert!(tagged(&deployment, "k8s:core/v1:Other").await.is_empty());
+    for (token, cause) in [
+        ("lost:index:A", "the package lost: no such plugin"),
+        ("lost:index:B", "the package lost: no such plugin"),
+        ("acme:index:Newer", "has no type acme:index:Newer"),
+    ] {
+        let resource = Registration::custom(token, "it", bag("{}"));
+        let error = deployment.try_register(resource).await.unwrap_err();
+        assert_has(&error, cause);
+        assert_has(
+            &error,
+            &format!(r#"taggable: [{{ type: "{token}", property: tags }}]"#),
+        );
     }
-    let [warning] = &deployment.messages(Severity::Warning)[..] else {
-        panic!("expected one warning")
-    };
-    assert_has(
-        warning,
-        "the package lost take tags, so they get none: no such plugin",
+}
+
+#[tokio::test]
+async fn googles_tags_are_its_labels() {
+    let deployment = Deployment::of("[{ tags: { a: x } }]").await;
+    assert_eq!(
+        tagged(&deployment, "google:index:Both").await,
+        bag("labels: { a: x }")
     );
-    assert_has(
-        warning,
-        r#"taggable: [{ type: "lost:index:A", property: tags }]"#,
-    );
+}
+
+#[tokio::test]
+async fn a_value_takes_placeholders_and_keeps_other_braces() {
+    for (given, expected) in [
+        ("{project}/{stack}/{type}/{name}", "shop/dev/thing/it"),
+        ("{{stack}}", "{stack}"),
+        ("${name} {other} {", "${name} {other} {"),
+        (r#"{"a":{"b":"{stack}"}}"#, r#"{"a":{"b":"dev"}}"#),
+    ] {
+        let deployment = Deployment::of(&format!("[{{ tags: {{ a: '{given}' }} }}]")).await;
+        let changed = deployment.register(thing("it", "{}")).await;
+        assert_eq!(
+            changed.properties,
+            bag(&format!("tags: {{ a: '{expected}' }}"))
+        );
+    }
 }

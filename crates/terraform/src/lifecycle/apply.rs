@@ -3,9 +3,11 @@
 
 use ferrospan_proto::tfplugin6 as wire;
 
-use super::{Action, Object, Plan, Resource, consistency, fill_absent_blocks};
+use super::violation::{INVALID_OBJECT, Violation};
+use super::{Action, Object, Plan, Resource, consistency};
 use crate::diagnostic::triage;
-use crate::{Diagnostic, Error, Path, Value};
+use crate::value::salvage::Salvaged;
+use crate::{Diagnostic, Error, Path, Value, deferral};
 
 /// An apply failed, perhaps after changing something.
 #[derive(Debug, thiserror::Error)]
@@ -41,19 +43,23 @@ impl ApplyError {
 }
 
 impl Resource {
-    /// Has the provider validate its configuration, as it must before its first change. Applying
+    /// Waits until the provider's configuration is known to be valid in this environment. Applying
     /// and destroying do so themselves, but it can take seconds, after which a caller may want to stop.
     pub async fn prepare_change(&self) -> Result<(), Error> {
         self.provider.verify_configuration().await
     }
 
     /// Carries out a create or an update whose configuration is wholly known. A no-op returns the
-    /// prior object, and a replacement is refused.
+    /// prior object, and a replacement or a deferred plan is refused.
+    ///
+    /// A result that differs from the plan draws a warning. One that can be read only in part is an
+    /// error that has the object, untainted.
     pub async fn apply(
         &self,
         plan: Plan,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Object, ApplyError> {
+        plan.refuse_deferred()?;
         let prior_state = match (plan.action, plan.prior) {
             (Action::NoOp, Some(prior)) => return Ok(prior),
             (Action::Update, Some(prior)) => prior.state,
@@ -73,12 +79,20 @@ impl Resource {
             provider_meta: self.provider.meta()?,
             planned_identity: plan.identity,
         };
-        let reply = self.provider.call(request).await;
+        let reply = self.provider.call_at(&plan.route, request).await;
         let reply = reply.map_err(ApplyError::unaccounted)?;
 
         let reported = triage(reply.diagnostics, warnings);
-        let mut state = match self.decode(reply.new_state) {
-            Ok(state) if state.entries().is_some() => state,
+        // A failed update may have changed nothing, and must not look as if it were done.
+        let (fallback, source) = match reported {
+            Err(_) if plan.action == Action::Update => (&prior_state, "old"),
+            _ => (&plan.planned, "planned"),
+        };
+        let Salvaged {
+            value: mut state,
+            flaws,
+        } = match self.decode_in_part(reply.new_state, fallback) {
+            Ok(salvaged) if salvaged.value.entries().is_some() => salvaged,
             Ok(_) => {
                 reported?;
                 let problem = invalid_result("It returned no object");
@@ -88,14 +102,25 @@ impl Resource {
                 return Err(ApplyError::unaccounted(reported.err().unwrap_or(malformed)));
             }
         };
+        let tainted = reported.is_err() && plan.action == Action::Create;
+        let flaws = flaws.into_iter().map(|it| Violation::unusable(it, source));
         let outcome = reported
-            .and_then(|()| self.check_result(&plan.planned, &state, reply.legacy_type_system));
+            .and_then(|()| Error::unless_empty(self.describe(INVALID_OBJECT, flaws.collect())));
+        if outcome.is_ok() {
+            // SDKv2 cannot keep to its plan, so it is only held to finishing it.
+            let promised = match reply.legacy_type_system {
+                true => &Value::Unknown,
+                false => &plan.planned,
+            };
+            let violations = consistency::violations(self.block(), &self.ty, promised, &state);
+            warnings.extend(self.describe("an inconsistent result after apply", violations));
+        }
         state.null_unknowns();
         let object = Object {
             state,
             private: reply.private,
             identity: self.decode_identity(reply.new_identity),
-            tainted: outcome.is_err() && plan.action == Action::Create,
+            tainted,
         };
         match outcome {
             Ok(()) => Ok(object),
@@ -106,18 +131,6 @@ impl Resource {
         }
     }
 
-    fn check_result(&self, planned: &Value, state: &Value, legacy: bool) -> Result<(), Error> {
-        if !state.is_wholly_known() {
-            return Err(invalid_result("Some values are still unknown"));
-        }
-        if legacy {
-            return Ok(());
-        }
-        let mut state = state.clone();
-        fill_absent_blocks(self.block(), &mut state);
-        Error::unless_empty(consistency::violations(planned, &state))
-    }
-
     /// Deletes the object. After an error it must be assumed to exist still.
     pub async fn destroy(
         &self,
@@ -125,11 +138,12 @@ impl Resource {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<(), Error> {
         self.prepare_change().await?;
-        let null = &Value::Null;
+        let (null, route) = (&Value::Null, &self.route());
         let (planned_private, planned_identity) = if self.provider.0.capabilities.plans_destroy {
             let plan = self
-                .request_plan(Some(object), null, null, warnings)
+                .request_plan(route, Some(object), null, null, warnings)
                 .await?;
+            deferral::refuse::<wire::plan_resource_change::Request>(plan.deferred)?;
             if !self.decode(plan.planned_state)?.is_null() {
                 return Err(invalid_result(
                     "It planned to keep an object that is to be deleted",
@@ -151,7 +165,7 @@ impl Resource {
             provider_meta: self.provider.meta()?,
             planned_identity,
         };
-        let reply = self.provider.call(request).await?;
+        let reply = self.provider.call_at(route, request).await?;
         triage(reply.diagnostics, warnings)?;
         if !self.decode(reply.new_state)?.is_null() {
             return Err(invalid_result("It returned an object after deleting it"));

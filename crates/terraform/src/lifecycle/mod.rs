@@ -2,22 +2,28 @@
 
 mod apply;
 mod consistency;
+mod list;
 mod object;
+mod pairing;
 mod plan;
 mod propose;
 mod read;
 #[cfg(test)]
 mod tests;
 mod validity;
+mod violation;
 
 use ferrospan_proto::tfplugin6 as wire;
 
 pub use self::apply::ApplyError;
+pub use self::list::{Listed, Listing};
 pub use self::object::{Identity, Object, StoredObject};
 pub use self::plan::{Action, Plan};
 use crate::diagnostic::triage;
-use crate::rpc::{self, CLIENT_CAPABILITIES};
+use crate::extra_process::Route;
+use crate::rpc::{self, CLIENT_CAPABILITIES, Call};
 use crate::schema::{IdentitySchema, Schema};
+use crate::value::salvage::Salvaged;
 use crate::{Block, Diagnostic, Error, Kind, Provider, Type, Value};
 
 /// One resource type of a provider.
@@ -61,6 +67,16 @@ impl Resource {
         &self.schema.block
     }
 
+    /// The version of the schema, which is stored with each state.
+    pub fn schema_version(&self) -> i64 {
+        self.schema.version
+    }
+
+    /// Whether the provider gives objects of this type an [`Identity`].
+    pub fn has_identity(&self) -> bool {
+        self.identity.is_some()
+    }
+
     /// What to keep of an object, so that [`Resource::upgrade`] can load it again.
     pub fn stored(&self, object: &Object) -> StoredObject {
         StoredObject {
@@ -70,6 +86,22 @@ impl Resource {
             identity: object.identity.clone(),
             tainted: object.tainted,
         }
+    }
+
+    /// A stored object as it is, with no call to the provider, if the current schema describes it.
+    pub fn unchanged(&self, stored: &StoredObject) -> Option<Object> {
+        let identity_version = stored.identity.as_ref().map(|it| it.version);
+        let is_current = stored.schema_version == self.schema.version
+            && identity_version.is_none_or(|it| self.identity.iter().any(|own| own.version == it));
+        let json = stored.state.to_json().ok().filter(|_| is_current)?;
+        let mut state = Value::from_json(&json, &self.ty).ok()?;
+        fill_absent_blocks(self.block(), &mut state);
+        Some(Object {
+            state,
+            private: stored.private.clone(),
+            identity: stored.identity.clone(),
+            tainted: stored.tainted,
+        })
     }
 
     /// Checks a configuration, which may hold unknowns.
@@ -83,7 +115,15 @@ impl Resource {
             config: self.encode(config)?,
             client_capabilities: CLIENT_CAPABILITIES,
         };
-        triage(self.provider.call(request).await?.diagnostics, warnings)
+        triage(self.call(request).await?.diagnostics, warnings)
+    }
+
+    fn route(&self) -> Route {
+        self.provider.0.extra.route(&self.name)
+    }
+
+    async fn call<C: Call>(&self, request: C) -> Result<C::Response, Error> {
+        self.provider.call_at(&self.route(), request).await
     }
 
     fn encode(&self, value: &Value) -> Result<Option<wire::DynamicValue>, Error> {
@@ -93,12 +133,19 @@ impl Resource {
     /// A state or plan from a reply. Write-only values are removed, should the provider return any.
     fn decode(&self, value: Option<wire::DynamicValue>) -> Result<Value, Error> {
         let mut value = rpc::decode(value, &self.ty)?;
-        self.block().edit_members(&mut value, &|member, value| {
-            if member.write_only {
-                *value = Value::Null;
-            }
-        });
+        drop_write_only(self.block(), &mut value);
         Ok(value)
+    }
+
+    /// Like [`Resource::decode`], with `fallback` in place of the parts that cannot be used.
+    fn decode_in_part(
+        &self,
+        value: Option<wire::DynamicValue>,
+        fallback: &Value,
+    ) -> Result<Salvaged, Error> {
+        let mut salvaged = rpc::decode_in_part(value, &self.ty, fallback)?;
+        drop_write_only(self.block(), &mut salvaged.value);
+        Ok(salvaged)
     }
 
     fn encode_identity(&self, identity: Option<&Identity>) -> Option<wire::ResourceIdentityData> {
@@ -116,6 +163,14 @@ impl Resource {
         let json = value.to_json().ok().filter(|_| !value.is_null())?;
         Some(Identity::new(schema.version, json))
     }
+}
+
+fn drop_write_only(block: &Block, object: &mut Value) {
+    block.edit_members(object, &|member, value| {
+        if member.write_only {
+            *value = Value::Null;
+        }
+    });
 }
 
 /// Turns null block collections into empty ones, which is how a configuration says "none".

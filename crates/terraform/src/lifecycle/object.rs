@@ -42,6 +42,18 @@ pub struct Identity {
     pub json: String,
 }
 
+impl Object {
+    /// An untainted object with no private data and no identity.
+    pub fn new(state: Value) -> Self {
+        Self {
+            state,
+            private: Vec::new(),
+            identity: None,
+            tainted: false,
+        }
+    }
+}
+
 impl StoredObject {
     /// An untainted object with no private data and no identity.
     pub fn new(schema_version: i64, state: Value) -> Self {

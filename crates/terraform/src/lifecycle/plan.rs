@@ -1,13 +1,16 @@
+use std::collections::HashSet;
 use std::fmt;
 
 use ferrospan_proto::tfplugin6 as wire;
 
 use super::propose::propose;
 use super::validity::{self, Versions};
-use super::{Object, Resource};
+use super::violation::Violation;
+use super::{Object, Resource, drop_write_only};
 use crate::diagnostic::{self, triage};
-use crate::rpc::CLIENT_CAPABILITIES;
-use crate::{Block, Diagnostic, Error, Path, Step, Value};
+use crate::extra_process::Route;
+use crate::rpc::{CLIENT_CAPABILITIES, Call};
+use crate::{Block, Deferral, Diagnostic, Error, Path, Step, Value};
 
 /// What it takes to bring an object in line with its configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,10 @@ pub struct Plan {
     pub requires_replace: Vec<Path>,
     /// The provider is built on SDKv2, which confuses null with empty and is held to fewer rules.
     pub legacy_type_system: bool,
+    /// The provider cannot plan yet. The action is then never [`Action::NoOp`], and `planned` is the
+    /// configuration with unknowns for all that the provider may choose.
+    pub deferred: Option<Deferral>,
+    pub(super) route: Route,
     pub(super) prior: Option<Object>,
     pub(super) config: Value,
     pub(super) private: Vec<u8>,
@@ -51,12 +58,88 @@ impl Plan {
     pub fn config(&self) -> &Value {
         &self.config
     }
+
+    /// Undoes what the plan does at the paths of `ignore_changes`, whose prior values were configured.
+    ///
+    /// A provider on SDKv2 may change them all the same, as when it stores a hash of its input and
+    /// so hashes the hash. OpenTofu resets them too.
+    pub fn keep_ignored(&mut self, paths: &[Path]) {
+        let applies = !paths.is_empty() && self.legacy_type_system && self.deferred.is_none();
+        let Some(prior) = self
+            .prior
+            .as_ref()
+            .filter(|prior| applies && !prior.tainted)
+        else {
+            return;
+        };
+        for path in paths {
+            restore(&mut self.planned, &prior.state, path.steps());
+        }
+        self.requires_replace.retain(|cause| {
+            let is_near = |path: &Path| path.steps().iter().zip(cause.steps()).all(|(a, b)| a == b);
+            let is_restored = match (prior.state.at(cause), self.planned.at(cause)) {
+                (Some(before), Some(after)) => before.is_like(after),
+                (before, after) => before.or(after).is_none(),
+            };
+            !(is_restored && paths.iter().any(is_near))
+        });
+        self.action = match self.requires_replace.is_empty() {
+            false => Action::Replace,
+            true if prior.state.is_like(&self.planned) => Action::NoOp,
+            true => Action::Update,
+        };
+    }
+
+    pub(super) fn refuse_deferred(&self) -> Result<(), Error> {
+        let call = wire::plan_resource_change::Request::NAME;
+        self.deferred
+            .map_or(Ok(()), |reason| Err(Error::Deferred { call, reason }))
+    }
 }
 
 impl Resource {
-    /// Asks the provider what it would make of `config`, which may hold unknowns.
+    /// Asks the provider what it would make of `config`, which may hold unknowns. A plan that
+    /// goes against the configuration draws a warning.
     pub async fn plan(
         &self,
+        prior: Option<Object>,
+        config: Value,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Plan, Error> {
+        self.plan_at(self.route(), prior, config, warnings).await
+    }
+
+    /// Like [`Resource::plan`], but never deferred. If the provider defers, a process that started
+    /// after this call began is asked, and then serves this type for as long as the configuration lasts.
+    pub async fn plan_to_apply(
+        &self,
+        prior: Option<Object>,
+        config: Value,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Plan, Error> {
+        let extra = &self.provider.0.extra;
+        let (launches, earlier_warnings) = (extra.launches(), warnings.len());
+        let mut plan = self.plan(prior, config, warnings).await?;
+        while plan.deferred.is_some()
+            && !plan.route.is_newer_than(launches)
+            && let Some(route) = self.provider.newer_process(&plan.route).await?
+        {
+            // Those warnings explain a deferral that may no longer hold.
+            warnings.truncate(earlier_warnings);
+            plan = self
+                .plan_at(route, plan.prior, plan.config, warnings)
+                .await?;
+            if plan.deferred.is_none() {
+                extra.take_over(&self.name);
+            }
+        }
+        plan.refuse_deferred()?;
+        Ok(plan)
+    }
+
+    async fn plan_at(
+        &self,
+        route: Route,
         prior: Option<Object>,
         config: Value,
         warnings: &mut Vec<Diagnostic>,
@@ -69,34 +152,51 @@ impl Resource {
         let prior_state = basis.map_or(&Value::Null, |basis| &basis.state);
         let proposed = propose(self.block(), prior_state, &config);
         let mut reply = self
-            .request_plan(basis, &proposed, &config, warnings)
+            .request_plan(&route, basis, &proposed, &config, warnings)
             .await?;
-        let planned = self.decode(reply.planned_state.take())?;
+        let deferred = reply.deferred.map(Deferral::from);
+        // What comes with a deferral is a placeholder, or nothing at all.
+        let mut planned = match deferred {
+            Some(_) => proposed,
+            None => self.decode(reply.planned_state.take())?,
+        };
 
-        if !reply.legacy_type_system || planned.entries().is_none() {
-            let values = Versions {
-                prior: prior_state,
-                config: &config,
-                planned: &planned,
-            };
-            Error::unless_empty(validity::violations(self.block(), values))?;
+        if planned.entries().is_none() {
+            let (summary, problem) = ("Provider produced an invalid plan", "It planned no object");
+            return Err(Diagnostic::provider_fault(summary, problem, Path::default()).into());
         }
         let requested = reply.requires_replace.into_iter().map(diagnostic::path);
-        let requires_replace = match basis {
-            Some(_) => effective_paths(self.block(), requested, prior_state, &planned)?,
-            None => Vec::new(),
+        let (requires_replace, mut violations) = match basis {
+            Some(_) => effective_paths(self.block(), requested, prior_state, &planned),
+            None => Default::default(),
         };
+        if deferred.is_none() {
+            if !reply.legacy_type_system {
+                let values = Versions {
+                    prior: prior_state,
+                    config: &config,
+                    planned: &planned,
+                };
+                violations.extend(validity::violations(self.block(), values));
+            }
+            warnings.extend(self.describe("an invalid plan", violations));
+        }
         let action = match &prior {
             None => Action::Create,
             Some(prior) if prior.tainted || !requires_replace.is_empty() => Action::Replace,
-            Some(prior) if prior.state == planned => Action::NoOp,
+            Some(prior) if deferred.is_none() && prior.state.is_like(&planned) => Action::NoOp,
             Some(_) => Action::Update,
         };
+        if deferred.is_some() {
+            planned = undecided(self.block(), &config);
+        }
         Ok(Plan {
             action,
             planned,
             requires_replace,
             legacy_type_system: reply.legacy_type_system,
+            deferred,
+            route,
             prior,
             config,
             private: reply.planned_private,
@@ -106,6 +206,7 @@ impl Resource {
 
     pub(super) async fn request_plan(
         &self,
+        route: &Route,
         prior: Option<&Object>,
         proposed: &Value,
         config: &Value,
@@ -121,10 +222,54 @@ impl Resource {
             client_capabilities: CLIENT_CAPABILITIES,
             prior_identity: self.encode_identity(prior.and_then(|prior| prior.identity.as_ref())),
         };
-        let mut reply = self.provider.call(request).await?;
+        let mut reply = self.provider.call_at(route, request).await?;
         triage(std::mem::take(&mut reply.diagnostics), warnings)?;
         Ok(reply)
     }
+}
+
+/// Gives `planned` the value that `prior` has at `steps`, if both have all that is above it.
+fn restore(planned: &mut Value, prior: &Value, steps: &[Step]) {
+    match (planned, steps) {
+        (planned, []) => *planned = prior.clone(),
+        (Value::Map(entries), [Step::Key(key)]) => {
+            entries.remove(key);
+            let kept = prior.entries().and_then(|it| it.get_key_value(key));
+            entries.extend(kept.map(|(key, value)| (key.clone(), value.clone())));
+        }
+        (
+            Value::Map(entries) | Value::Object(entries),
+            [Step::Key(name) | Step::Attribute(name), rest @ ..],
+        ) => {
+            if let Some((planned, prior)) = entries
+                .get_mut(name)
+                .zip(prior.entries().and_then(|it| it.get(name)))
+            {
+                restore(planned, prior, rest);
+            }
+        }
+        (Value::List(elements), [Step::Index(index), rest @ ..]) => {
+            if let Some((planned, prior)) = elements
+                .get_mut(*index)
+                .zip(prior.elements().and_then(|it| it.get(*index)))
+            {
+                restore(planned, prior, rest);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// All that can be said of the result without the provider.
+pub(super) fn undecided(block: &Block, config: &Value) -> Value {
+    let mut planned = config.clone();
+    block.edit_members(&mut planned, &|member, value| {
+        if member.computed && value.is_null() {
+            *value = Value::Unknown;
+        }
+    });
+    drop_write_only(block, &mut planned);
+    planned
 }
 
 /// Providers list paths that *would* force a replacement. Only those whose value changes do.
@@ -133,27 +278,26 @@ pub(super) fn effective_paths(
     requested: impl IntoIterator<Item = Path>,
     prior: &Value,
     planned: &Value,
-) -> Result<Vec<Path>, Error> {
-    let mut effective = Vec::new();
-    for path in requested {
-        let (before, after) = (prior.at(&path), planned.at(&path));
-        if before.is_none() && after.is_none() {
-            let problem = "It requires a replacement for a value that does not exist";
-            return Err(Diagnostic::provider_fault(
-                "Provider produced an invalid plan",
-                problem,
-                path,
-            )
-            .into());
-        }
-        // As in OpenTofu, a place that comes or goes is a change even if it holds null.
-        let changes = before != after;
+) -> (Vec<Path>, Vec<Violation>) {
+    let (mut effective, mut violations) = (Vec::new(), Vec::new());
+    let mut seen = HashSet::new();
+    for path in requested.into_iter().filter(|it| seen.insert(it.clone())) {
+        let changes = match (prior.at(&path), planned.at(&path)) {
+            (Some(before), Some(after)) => !before.is_like(after),
+            (None, None) => {
+                let problem = "It requires a replacement for a value that does not exist";
+                violations.push(Violation::new(&path, problem));
+                continue;
+            }
+            // As in OpenTofu, a place that comes or goes is a change even if it holds null.
+            _ => true,
+        };
         // A write-only value is null on both sides, so only the provider can know that it changed.
-        if (changes || is_write_only(block, &path)) && !effective.contains(&path) {
+        if changes || is_write_only(block, &path) {
             effective.push(path);
         }
     }
-    Ok(effective)
+    (effective, violations)
 }
 
 fn is_write_only(block: &Block, path: &Path) -> bool {

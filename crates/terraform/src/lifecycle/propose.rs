@@ -2,9 +2,11 @@
 //! wherever the user leaves a computed attribute unset. SDKv2 providers compare this, and not the
 //! configuration, with the prior state, so each rule here decides what they plan.
 
-use std::collections::VecDeque;
-
+use super::pairing::{Candidates, Place, Sketch};
 use crate::{Block, Body, Member, Nested, Nesting, Type, Value};
+
+/// How many elements of a nested list help to tell set elements apart.
+const SKETCHED_ELEMENTS: usize = 4;
 
 pub(super) fn propose(block: &Block, prior: &Value, config: &Value) -> Value {
     if config.is_null() || config.is_unknown() {
@@ -62,13 +64,18 @@ fn propose_member(member: &Member, prior: &Value, config: &Value) -> Value {
         }
         Value::Set(configs) => {
             let ordered = Value::set(prior_elements.to_vec());
-            let mut unused = VecDeque::from_iter(ordered.elements().unwrap_or_default());
+            let priors = ordered.elements().unwrap_or_default();
+            let sketches = priors.iter().map(|prior| sketch(block, prior, |_, _| true));
+            let mut unused = Candidates::new(sketches.collect());
             let proposals = configs.iter().map(|config| {
-                let position = unused
-                    .iter()
-                    .position(|prior| could_derive(block, prior, config));
-                let prior = position.and_then(|position| unused.remove(position));
-                merged(prior.unwrap_or(&Value::Null), config)
+                // Only a null could derive from an unknown, and that is as good as no predecessor.
+                let position = config.entries().and_then(|_| {
+                    let wanted = sketch(block, config, |member, value| {
+                        !(member.computed && value.is_null())
+                    });
+                    unused.take(&wanted, |it| could_derive(block, &priors[it], config))
+                });
+                merged(position.map_or(&Value::Null, |it| &priors[it]), config)
             });
             Value::set(proposals.collect())
         }
@@ -98,6 +105,36 @@ fn holds_configured_value(member: &Member, value: &Value) -> bool {
     }
 }
 
+/// What [`could_derive`] requires to be the same on both sides, of the members that are `settled`.
+fn sketch(block: &Block, element: &Value, settled: fn(&Member, &Value) -> bool) -> Sketch {
+    let mut sketch = Sketch::new();
+    let mut objects = vec![(block, element, Place::default())];
+    while let Some((block, object, place)) = objects.pop() {
+        for (name, member) in block.members.iter().filter(|_| object.entries().is_some()) {
+            let (value, place) = (object.member(name), place.join(name));
+            match member.nested().map(|it| (it.nesting, &it.block)) {
+                Some((Nesting::Single | Nesting::Group, block)) => {
+                    objects.push((block, value, place));
+                }
+                Some((Nesting::List, block)) => {
+                    let elements = value.elements().into_iter().flatten().enumerate();
+                    let first = elements.take(SKETCHED_ELEMENTS);
+                    objects.extend(first.map(|(index, it)| (block, it, place.join(index))));
+                }
+                Some((Nesting::Map, _)) => {}
+                Some((Nesting::Set, _)) => sketch.extend([(place, value.likeness())]),
+                None => {
+                    let is_set = matches!(member.body, Body::Leaf(Type::Set(_)));
+                    if is_set || settled(member, value) {
+                        sketch.insert(place, value.likeness());
+                    }
+                }
+            }
+        }
+    }
+    sketch
+}
+
 /// Whether the provider could have made `prior` from `config` by filling in computed attributes.
 fn could_derive(block: &Block, prior: &Value, config: &Value) -> bool {
     if prior.is_null() {
@@ -110,7 +147,7 @@ fn could_derive(block: &Block, prior: &Value, config: &Value) -> bool {
 }
 
 fn member_could_derive(member: &Member, prior: &Value, config: &Value) -> bool {
-    if prior == config {
+    if prior.is_like(config) {
         return true;
     }
     // Sets cannot be paired element by element, so even a computed one must be equal.

@@ -1,8 +1,10 @@
 use super::plan::effective_paths;
 use super::propose::propose;
 use super::validity::Versions;
+use super::violation::Violation;
 use super::*;
 use crate::schema::testing::{block, blocks, member, string, value};
+use crate::value::hash_of;
 use crate::{Body, Nested, Nesting, Path, Step};
 
 fn rule() -> Block {
@@ -23,11 +25,16 @@ fn check_proposal(schema: &Block, prior: &str, config: &str, expected: &str) {
     );
 }
 
-fn paths(diagnostics: Vec<Diagnostic>) -> Vec<String> {
-    diagnostics
+fn paths(violations: Vec<Violation>) -> Vec<String> {
+    violations
         .iter()
         .map(|found| found.path.to_string())
         .collect()
+}
+
+fn inconsistencies(schema: &Block, planned: &Value, actual: &Value) -> Vec<String> {
+    let ty = schema.implied_type();
+    paths(consistency::violations(schema, &ty, planned, actual))
 }
 
 #[test]
@@ -125,7 +132,7 @@ fn a_result_may_only_resolve_unknowns() {
             &schema,
             r#"{"rule":[{"name":"a","id":"?"},{"name":"b","id":"2"}]}"#,
         );
-        paths(consistency::violations(&planned, &value(&schema, actual)))
+        inconsistencies(&schema, &planned, &value(&schema, actual))
     };
     let reordered = r#"{"rule":[{"name":"b","id":"2"},{"name":"a","id":"1"}]}"#;
     assert_eq!(check(Nesting::Set, reordered), [""; 0]);
@@ -137,7 +144,14 @@ fn a_result_may_only_resolve_unknowns() {
         check(Nesting::Set, r#"{"rule":[{"name":"a","id":"1"}]}"#),
         ["rule"]
     );
-    assert_eq!(check(Nesting::List, "{}"), ["rule"]);
+    assert_eq!(check(Nesting::List, r#"{"rule":[]}"#), ["rule"]);
+    // OpenTofu does not look into a collection of blocks that is null on either side.
+    assert_eq!(check(Nesting::List, "{}"), [""; 0]);
+    let unfinished = r#"{"rule":[{"name":"a","id":"?"},{"name":"b","id":"?"}]}"#;
+    assert_eq!(
+        check(Nesting::List, unfinished),
+        ["rule[0].id", "rule[1].id"]
+    );
 }
 
 #[test]
@@ -154,10 +168,10 @@ fn only_changed_or_write_only_paths_force_a_replacement() {
         effective_paths(&schema, names.iter().copied().map(path), &prior, &planned)
     };
     assert_eq!(
-        effective(&["same", "new", "pw", "new"]).unwrap(),
-        [path("new"), path("pw")]
+        effective(&["same", "new", "pw", "new"]),
+        (vec![path("new"), path("pw")], vec![])
     );
-    assert!(effective(&["absent"]).is_err());
+    assert_eq!(paths(effective(&["absent"]).1), ["absent"]);
 }
 
 #[test]
@@ -168,7 +182,7 @@ fn a_null_that_comes_or_goes_with_its_block_forces_a_replacement() {
     let [none, one] = [r#"{"rule":[]}"#, r#"{"rule":[{}]}"#].map(|json| value(&schema, json));
     let count = |prior, planned| {
         let paths = effective_paths(&schema, [path.clone()], prior, planned);
-        paths.unwrap().len()
+        paths.0.len()
     };
     assert_eq!(count(&none, &one), 1);
     assert_eq!(count(&one, &none), 1);
@@ -184,4 +198,108 @@ fn attributes_that_the_schema_lost_are_dropped_at_any_depth() {
     )]);
     read::drop_unknown_attributes(&mut state, &current.implied_type());
     assert_eq!(state.to_json().unwrap(), r#"{"rule":[{"name":"a"}]}"#);
+}
+
+#[test]
+fn a_deferred_plan_knows_only_what_is_configured() {
+    let schema = block([
+        ("given", string("oc")),
+        ("chosen", string("oc")),
+        ("unset", string("o")),
+        ("pw", string("ow")),
+        ("rule", blocks(Nesting::Set, rule())),
+    ]);
+    let config = value(&schema, r#"{"given":"1","pw":"p","rule":[{"name":"a"}]}"#);
+    let expected = r#"{"given":"1","chosen":"?","rule":[{"name":"a","id":"?"}]}"#;
+    assert!(plan::undecided(&schema, &config) == value(&schema, expected));
+}
+
+#[test]
+fn sets_of_attributes_are_counted_in_a_plan_and_sets_of_blocks_are_not() {
+    let check = |schema: Block, config, planned| {
+        let values = Versions {
+            prior: &Value::Null,
+            config: &value(&schema, config),
+            planned: &value(&schema, planned),
+        };
+        paths(validity::violations(&schema, values))
+    };
+    let attributes = || {
+        let nested = Body::Attributes(Nested::new(Nesting::Set, rule()));
+        block([("rule", member("o", nested))])
+    };
+    let (none, one) = (r#"{"rule":[]}"#, r#"{"rule":[{"name":"a","id":"?"}]}"#);
+    let two = r#"{"rule":[{"name":"a"},{"name":"?"}]}"#;
+    assert_eq!(check(rules(Nesting::Set), none, one), [""; 0]);
+    assert_eq!(check(rules(Nesting::Set), none, "{}"), ["rule"]);
+    assert_eq!(check(attributes(), none, one), ["rule"]);
+    assert_eq!(check(attributes(), two, one), [""; 0]);
+}
+
+#[test]
+fn a_dynamic_result_may_be_retyped_and_may_fill_an_untyped_null() {
+    let schema = block([("any", member("c", Body::Leaf(Type::Dynamic)))]);
+    let is_consistent = |planned: &str, actual: &str| {
+        let [planned, actual] =
+            [planned, actual].map(|it| value(&schema, &format!(r#"{{"any":{it}}}"#)));
+        inconsistencies(&schema, &planned, &actual).is_empty()
+    };
+    let text = r#"{"type":"string","value":"x"}"#;
+    assert!(is_consistent("null", text));
+    assert!(!is_consistent(text, "null"));
+
+    let list = r#"{"type":["list","string"],"value":["b","a"]}"#;
+    let set = r#"{"type":["set","string"],"value":["a","b"]}"#;
+    assert!(is_consistent(list, set) && is_consistent(set, list));
+    assert!(!is_consistent(list, &set.replace("set", "list")));
+
+    let holding =
+        |ty, value| format!(r#"{{"type":["object",{{"k":"{ty}"}}],"value":{{"k":{value}}}}}"#);
+    let map = r#"{"type":["map","string"],"value":{"k":"x"}}"#;
+    assert!(is_consistent(&holding("dynamic", text), map));
+    assert!(is_consistent(&holding("dynamic", "null"), map));
+    assert!(!is_consistent(&holding("string", "null"), map));
+}
+
+/// Comparing each element with every other would take many minutes at this size.
+#[test]
+fn large_sets_are_paired_in_linear_time() {
+    const SIZE: usize = 10_000;
+
+    for nesting in [Nesting::List, Nesting::Set] {
+        // Elements differ only in a nested block, and the computed members order them otherwise.
+        let inner = block([("name", string("o")), ("id", string("c"))]);
+        let outer = block([("id", string("c")), ("inner", blocks(nesting, inner))]);
+        let schema = block([("rule", blocks(Nesting::Set, outer))]);
+        let with_ids = |id: &dyn Fn(usize) -> String| {
+            let rule = |n| format!(r#"{{"id":{0},"inner":[{{"name":"{n}","id":{0}}}]}}"#, id(n));
+            let rules = Vec::from_iter((0..SIZE).map(rule)).join(",");
+            value(&schema, &format!(r#"{{"rule":[{rules}]}}"#))
+        };
+        let mut state = with_ids(&|n| format!(r#""{}""#, hash_of(n)));
+        state.sort_sets();
+        let planned = with_ids(&|_| r#""?""#.into());
+        assert_eq!(inconsistencies(&schema, &planned, &state), [""; 0]);
+
+        // A nested set with a computed member defeats pairing, as it does in OpenTofu.
+        let config = with_ids(&|_| "null".into());
+        let expected = if nesting == Nesting::List {
+            &state
+        } else {
+            &config
+        };
+        assert!(propose(&schema, &state, &config).is_like(expected));
+    }
+}
+
+#[test]
+fn deeply_nested_sets_are_checked_once_at_each_level() {
+    let (mut schema, mut json) = (rule(), r#"{"id":"ID"}"#.to_owned());
+    for _ in 0..50 {
+        schema = block([("rule", blocks(Nesting::Set, schema))]);
+        json = format!(r#"{{"rule":[{json}]}}"#);
+    }
+    let planned = value(&schema, &json.replace("ID", "?"));
+    let actual = value(&schema, &json);
+    assert_eq!(inconsistencies(&schema, &planned, &actual), [""; 0]);
 }

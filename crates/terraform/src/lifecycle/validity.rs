@@ -1,8 +1,10 @@
 //! Whether a plan respects the configuration. A provider may fill in computed attributes, and may
 //! keep a prior value that it deems equivalent to the configured one. It may do nothing else.
+//! The rules are OpenTofu's, but for how a dynamic value is typed.
 
 use super::propose::unknown_members;
-use crate::{Block, Body, Diagnostic, Member, Nested, Path, Step, Value};
+use super::violation::Violation;
+use crate::{Block, Body, Member, Nested, Path, Step, Value};
 
 /// The prior, configured and planned values at one place.
 #[derive(Clone, Copy)]
@@ -12,7 +14,7 @@ pub(super) struct Versions<'a> {
     pub(super) planned: &'a Value,
 }
 
-pub(super) fn violations(block: &Block, values: Versions) -> Vec<Diagnostic> {
+pub(super) fn violations(block: &Block, values: Versions) -> Vec<Violation> {
     let mut checker = Checker::default();
     checker.object(block, values, &Path::default());
     checker.violations
@@ -20,13 +22,13 @@ pub(super) fn violations(block: &Block, values: Versions) -> Vec<Diagnostic> {
 
 #[derive(Default)]
 struct Checker {
-    violations: Vec<Diagnostic>,
+    violations: Vec<Violation>,
 }
 
 impl Checker {
     fn object(&mut self, block: &Block, values: Versions, path: &Path) {
         match (values.config, values.planned) {
-            (config, planned) if config == planned => {}
+            (config, planned) if config.is_like(planned) => {}
             (Value::Object(_), Value::Object(_)) => {
                 for (name, member) in &block.members {
                     let path = path.join(Step::Attribute(name.clone()));
@@ -47,10 +49,18 @@ impl Checker {
             config,
             planned,
         } = values;
-        let keeps_prior = || planned == prior && !prior.is_null() && !config.is_null();
+        let keeps_prior = || planned.is_like(prior) && !prior.is_null() && !config.is_null();
         let is_providers_choice = member.computed && (config.is_null() || !member.optional);
         match &member.body {
-            _ if planned == config => {}
+            _ if planned.is_like(config) => {}
+            // Blocks in a set cannot be paired, and OpenTofu does not even count them.
+            Body::Blocks(_) if matches!((config, planned), (Value::Set(_), Value::Set(_))) => {
+                if planned.elements().is_some_and(has_unknown)
+                    && !config.elements().is_some_and(has_unknown)
+                {
+                    self.report(values, path);
+                }
+            }
             Body::Blocks(nested) => self.nested(nested, values, path),
             _ if member.write_only || is_providers_choice || keeps_prior() => {}
             Body::Attributes(nested) => self.nested(nested, values, path),
@@ -74,11 +84,8 @@ impl Checker {
                     );
                 }
             }
-            // Elements cannot be paired, and those that hold unknowns may yet merge.
             (Value::Set(configs), Value::Set(plans))
-                if configs.len() == plans.len()
-                    || !values.config.is_wholly_known()
-                    || !values.planned.is_wholly_known() => {}
+                if least_count(configs) <= plans.len() && least_count(plans) <= configs.len() => {}
             _ => self.object(block, values, path),
         }
     }
@@ -89,9 +96,20 @@ impl Checker {
         } else {
             "It planned something other than what is configured"
         };
-        let summary = "Provider produced an invalid plan";
-        self.violations
-            .push(Diagnostic::provider_fault(summary, problem, path.clone()));
+        self.violations.push(Violation::new(path, problem));
+    }
+}
+
+fn has_unknown(elements: &[Value]) -> bool {
+    elements.iter().any(Value::is_unknown)
+}
+
+/// The elements of a set that hold unknowns may yet merge.
+fn least_count(elements: &[Value]) -> usize {
+    if elements.iter().all(Value::is_wholly_known) {
+        elements.len()
+    } else {
+        1
     }
 }
 

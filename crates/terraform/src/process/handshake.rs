@@ -1,6 +1,7 @@
 //! The line that a provider prints once it listens: `1|<protocol>|<network>|<address>|grpc|`.
 
 use std::net::SocketAddr;
+use std::path::Path;
 
 use crate::rpc::Protocol;
 
@@ -25,6 +26,14 @@ impl Handshake {
         match rest.first() {
             Some(&"grpc") => Self::new(version, network, address),
             _ => Self::new(&format!("{version} over net/rpc"), network, address),
+        }
+    }
+
+    /// The Unix socket that a line names, whatever its protocol.
+    pub(super) fn socket(line: &str) -> Option<&Path> {
+        match *line.trim().split('|').collect::<Vec<_>>() {
+            ["1", _, "unix", address, ..] => Some(Path::new(address)),
+            _ => None,
         }
     }
 

@@ -4,7 +4,9 @@ mod handshake;
 mod output;
 mod unix;
 
-use std::io::ErrorKind;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -16,9 +18,9 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 pub(crate) use self::handshake::Handshake;
 use self::handshake::NOT_A_PROVIDER;
-use self::output::{LastWords, Logs};
-use self::unix::Enclosure;
-pub(crate) use self::unix::read_exact_at;
+use self::output::{Logs, StderrTail};
+use self::unix::ProcessGroup;
+pub(crate) use self::unix::{open_log, read_exact_at};
 use crate::Options;
 
 /// Providers refuse to start without this. It is no secret.
@@ -27,6 +29,11 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_HANDSHAKE_SIZE: u64 = 4096;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// Without a client certificate the provider serves plain HTTP/2. The private folder protects it.
+const TRANSPORT_SETTINGS: [&str; 2] = ["PLUGIN_CLIENT_CERT", "PLUGIN_MULTIPLEX_GRPC"];
+/// These differ between commands that are otherwise alike, which would spoil a remembered validation.
+const SHELL_BOOKKEEPING: [&str; 3] = ["_", "OLDPWD", "SHLVL"];
+
 pub(crate) struct Process {
     pub(crate) logs: Logs,
     running: Mutex<Running>,
@@ -34,31 +41,31 @@ pub(crate) struct Process {
 
 struct Running {
     child: Child,
-    enclosure: Option<Enclosure>,
-    stderr: Option<JoinHandle<LastWords>>,
+    group: Option<ProcessGroup>,
+    stderr: Option<JoinHandle<StderrTail>>,
 }
 
 /// How a process ended.
 pub(crate) struct Exit {
     pub(crate) status: String,
-    words: LastWords,
+    tail: StderrTail,
 }
 
 impl Process {
     /// Starts a provider and waits until it listens. The error says what went wrong.
     pub(crate) async fn launch(options: &Options) -> Result<(Self, Handshake), String> {
-        let logs = Logs::from_env()?;
-        let enclosure = Enclosure::new().map_err(|error| {
+        let logs = Logs::new(options)?;
+        let group = ProcessGroup::new().map_err(|error| {
             format!("no private folder could be set up for its socket: {error}")
         })?;
-        let mut child = spawn(&mut command(options, &enclosure, &logs), &enclosure).await?;
+        let mut child = spawn(&mut command(options, &group, &logs), &group).await?;
         let (Some(stdout), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
             return Err("its output cannot be read".into());
         };
-        let process = Self {
+        let mut process = Self {
             running: Mutex::new(Running {
                 child,
-                enclosure: Some(enclosure),
+                group: Some(group),
                 stderr: Some(tokio::spawn(output::drain(stderr, logs.clone()))),
             }),
             logs,
@@ -81,7 +88,15 @@ impl Process {
         {
             return Err(exit.as_launch_problem());
         }
-        let handshake = Handshake::parse(&String::from_utf8_lossy(&line))?;
+        let line = String::from_utf8_lossy(&line);
+        // First, so that a provider that is then refused leaves no socket either.
+        if let Some(socket) = Handshake::socket(&line)
+            && let Some(group) = &mut process.running.get_mut().group
+        {
+            let adopted = group.adopt(socket).await;
+            adopted.map_err(|error| format!("its socket cannot be made private: {error}"))?;
+        }
+        let handshake = Handshake::parse(&line)?;
         tokio::spawn(output::drain(stdout, process.logs.clone()));
         Ok((process, handshake))
     }
@@ -96,8 +111,8 @@ impl Process {
             .ok()?
             .ok()?;
         // The provider's own children could keep its standard error open.
-        running.close_enclosure().await;
-        let words = match running.stderr.take() {
+        running.close_group().await;
+        let tail = match running.stderr.take() {
             Some(reader) => timeout(EXIT_TIMEOUT, reader)
                 .await
                 .ok()
@@ -106,21 +121,21 @@ impl Process {
         };
         Some(Exit {
             status: status.to_string(),
-            words: words.unwrap_or_default(),
+            tail: tail.unwrap_or_default(),
         })
     }
 
     /// Gives a process that was asked to exit a moment to do so, and then kills it.
     pub(crate) async fn end(&self) {
         self.exit().await;
-        self.running.lock().await.close_enclosure().await;
+        self.running.lock().await.close_group().await;
     }
 }
 
 impl Running {
-    async fn close_enclosure(&mut self) {
-        if let Some(enclosure) = self.enclosure.take() {
-            enclosure.close().await;
+    async fn close_group(&mut self) {
+        if let Some(group) = self.group.take() {
+            group.close().await;
         }
     }
 }
@@ -128,17 +143,17 @@ impl Running {
 impl Exit {
     /// The panic trace after a blank line, or nothing.
     pub(crate) fn trace(&self) -> String {
-        if self.words.trace.is_empty() {
+        if self.tail.trace.is_empty() {
             return String::new();
         }
-        format!("\n\n{}", self.words.trace.join("\n"))
+        format!("\n\n{}", self.tail.trace.join("\n"))
     }
 
     fn as_launch_problem(&self) -> String {
         let mut output = self.trace();
         if output.is_empty() {
             output.extend(
-                self.words
+                self.tail
                     .last_lines
                     .iter()
                     .map(|line| format!("\n  {line}")),
@@ -152,22 +167,37 @@ impl Exit {
     }
 }
 
-fn command(options: &Options, enclosure: &Enclosure, logs: &Logs) -> Command {
-    let mut command = Command::new(&options.executable);
-    // Without a client certificate the provider serves plain HTTP/2. The private folder protects it.
-    let transport_settings = ["PLUGIN_CLIENT_CERT", "PLUGIN_MULTIPLEX_GRPC"];
-    for variable in options
-        .hidden_variables
-        .iter()
-        .map(String::as_str)
-        .chain(transport_settings)
-    {
-        command.env_remove(variable);
+/// The variables that a provider gets from this process.
+fn inherited(options: &Options) -> BTreeMap<OsString, OsString> {
+    let hidden = options.hidden_variables.iter().map(String::as_str);
+    let mut variables = BTreeMap::from_iter(std::env::vars_os());
+    for name in hidden.chain(TRANSPORT_SETTINGS).chain(SHELL_BOOKKEEPING) {
+        variables.remove(OsStr::new(name));
     }
+    variables
+}
+
+/// The working folder and the environment that a provider inherits, as bytes. They hold secrets.
+pub(crate) fn surroundings(options: &Options) -> io::Result<Vec<u8>> {
+    let mut bytes = std::env::current_dir()?
+        .into_os_string()
+        .into_encoded_bytes();
+    for text in inherited(options).into_iter().flat_map(<[_; 2]>::from) {
+        // No path, name or value can hold this byte.
+        bytes.push(0);
+        bytes.extend(text.as_encoded_bytes());
+    }
+    Ok(bytes)
+}
+
+fn command(options: &Options, group: &ProcessGroup, logs: &Logs) -> Command {
+    let mut command = Command::new(&options.executable);
     command
+        .env_clear()
+        .envs(inherited(options))
         .env("TF_PLUGIN_MAGIC_COOKIE", MAGIC_COOKIE)
         .env("PLUGIN_PROTOCOL_VERSIONS", "5,6")
-        .env("PLUGIN_UNIX_SOCKET_DIR", enclosure.folder())
+        .env("PLUGIN_UNIX_SOCKET_DIR", group.folder())
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
@@ -175,11 +205,11 @@ fn command(options: &Options, enclosure: &Enclosure, logs: &Logs) -> Command {
     command
 }
 
-async fn spawn(command: &mut Command, enclosure: &Enclosure) -> Result<Child, String> {
+async fn spawn(command: &mut Command, group: &ProcessGroup) -> Result<Child, String> {
     // A file that was just installed stays busy while any forked process still holds it open.
     let mut pauses = [50, 100, 200].map(Duration::from_millis).into_iter();
     loop {
-        let error = match enclosure.spawn(command) {
+        let error = match group.spawn(command) {
             Ok(child) => return Ok(child),
             Err(error) => error,
         };

@@ -1,19 +1,22 @@
 //! All that is particular to Unix.
 
 use std::fs::{File, Permissions};
-use std::io;
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{FileExt, FileTypeExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
 /// A socket's whole path must fit in about 100 bytes, and the provider adds a name of its own.
 const MAX_TEMP_DIR_LENGTH: usize = 56;
 
-/// Waits for its input to close, removes the folder, and kills its own process group.
-const WATCHDOG: &str = r#"read -r _; command -p rm -rf -- "$1"; kill -s KILL 0"#;
+/// Waits for its input to close, removes the folder and any socket that the input named, and kills
+/// its own process group.
+const WATCHDOG: &str = r#"IFS= read -r socket; read -r _
+[ -S "$socket" ] && command -p rm -f -- "$socket"; command -p rm -rf -- "$1"; kill -s KILL 0"#;
 
 /// A private folder for a provider's socket and a process group for the provider, both of which
 /// end with this value or with this process, however it dies.
@@ -21,12 +24,12 @@ const WATCHDOG: &str = r#"read -r _; command -p rm -rf -- "$1"; kill -s KILL 0"#
 /// Providers ignore SIGINT and outlive their client. So a shell leads the group and reads a pipe
 /// that only we hold open. Unlike a parent-death signal, that works on macOS too, reaches the
 /// provider's own children, and cannot hit a recycled process ID.
-pub(super) struct Enclosure {
+pub(super) struct ProcessGroup {
     watchdog: Child,
     folder: TempDir,
 }
 
-impl Enclosure {
+impl ProcessGroup {
     pub(super) fn new() -> io::Result<Self> {
         let mut parent = std::env::temp_dir();
         if parent.as_os_str().len() > MAX_TEMP_DIR_LENGTH {
@@ -58,11 +61,48 @@ impl Enclosure {
         command.process_group(group).spawn()
     }
 
+    /// Makes a socket outside the folder private too, and has it end with the rest.
+    ///
+    /// Before go-plugin 1.5, a provider listens in its temporary folder whatever it is told. Giving
+    /// it another `TMPDIR` would lose the files that it leaves there, and change paths in its state.
+    pub(super) async fn adopt(&mut self, socket: &Path) -> io::Result<()> {
+        let is_socket = socket
+            .symlink_metadata()
+            .is_ok_and(|it| it.file_type().is_socket());
+        if !is_socket || socket.starts_with(self.folder()) {
+            return Ok(());
+        }
+        match fs_err::set_permissions(socket, Permissions::from_mode(0o600)) {
+            // It is another user's, as when a wrapper runs the provider in a container.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => return Ok(()),
+            changed => changed?,
+        }
+        let input = self.watchdog.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        input
+            .write_all(format!("{}\n", socket.display()).as_bytes())
+            .await
+    }
+
     /// Kills whatever still runs inside, and returns once that is done.
     pub(super) async fn close(mut self) {
         // `wait` closes the pipe first.
         let _ = self.watchdog.wait().await;
     }
+}
+
+/// Opens a log for appending. A new one is the user's alone, as is one that everyone could read.
+pub(crate) fn open_log(path: &Path) -> io::Result<File> {
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .mode(0o600)
+        .open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() && metadata.permissions().mode() & 0o004 != 0 {
+        // Another user's file keeps the mode that its owner chose.
+        file.set_permissions(Permissions::from_mode(0o600)).ok();
+    }
+    Ok(file)
 }
 
 pub(crate) fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {

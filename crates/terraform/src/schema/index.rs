@@ -38,6 +38,7 @@ struct Directory {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Capabilities {
     pub(crate) plans_destroy: bool,
+    pub(crate) moves_state: bool,
     pub(crate) schema_call_optional: bool,
     pub(crate) takes_provider_meta: bool,
 }
@@ -87,6 +88,7 @@ impl Index {
             protocol,
             capabilities: Capabilities {
                 plans_destroy: declared.plan_destroy,
+                moves_state: declared.move_resource_state,
                 schema_call_optional: declared.get_provider_schema_optional,
                 takes_provider_meta: schemas.provider_meta.is_some(),
             },
@@ -96,6 +98,7 @@ impl Index {
                 (Kind::DataSource, table(schemas.data_sources)),
                 (Kind::Ephemeral, table(schemas.ephemerals)),
                 (Kind::Function, table(schemas.functions)),
+                (Kind::List, table(schemas.lists)),
             ]),
             identities: table(identities),
         })?;
@@ -158,6 +161,10 @@ impl Index {
             .get(&kind)
             .into_iter()
             .flat_map(BTreeMap::keys)
+    }
+
+    pub(crate) fn has(&self, kind: Kind, name: &str) -> bool {
+        self.entry(kind, name).is_ok()
     }
 
     pub(crate) fn configuration(&self) -> Result<Schema, LookupError> {
@@ -302,7 +309,7 @@ mod tests {
     fn the_layout_changes_only_with_the_cache_folders_version() {
         assert_eq!(
             (crate::cache::SCHEMAS, crc32fast::hash(&sample())),
-            ("schemas-v1", 1_743_362_990)
+            ("schemas-v3", 3_066_210_135)
         );
     }
 

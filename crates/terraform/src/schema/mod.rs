@@ -24,6 +24,8 @@ pub enum Kind {
     Function,
     /// An ephemeral resource.
     Ephemeral,
+    /// A search for the objects of the resource type that has the same name.
+    List,
 }
 
 impl fmt::Display for Kind {
@@ -33,6 +35,7 @@ impl fmt::Display for Kind {
             Self::DataSource => "data source",
             Self::Ephemeral => "ephemeral resource",
             Self::Function => "function",
+            Self::List => "list resource",
         })
     }
 }

@@ -47,6 +47,13 @@ impl FromStr for Address {
             text: text.to_owned(),
             reason,
         };
+        // What stands before an `@` and a host is a URL's password.
+        if let Some((_, rest)) = text.rsplit_once('@').filter(|(_, rest)| rest.contains('/')) {
+            return Err(AddressError {
+                text: format!("...@{rest}"),
+                ..invalid("write it as [host/]namespace/name, with no user or password".into())
+            });
+        }
         let lower = text.trim().to_lowercase();
         let (host, namespace, name) = match *lower.split('/').collect::<Vec<_>>() {
             [name] => (DEFAULT_HOST, DEFAULT_NAMESPACE, name),
@@ -175,6 +182,10 @@ mod tests {
             ("../a/b", "a host is a name"),
             ("example.com:99999/a/b", "a host is a name"),
             ("example.com/../b", "the namespace must be"),
+            (
+                "https://me:pw@example.com/a/b",
+                "\"...@example.com/a/b\" is not",
+            ),
             ("a/b_c", "the name must be"),
             ("a/b--c", "the name must be"),
             ("acme/terraform-provider-dns", "try acme/dns"),

@@ -3,6 +3,8 @@ use std::str::FromStr;
 
 use semver::Version;
 
+use super::version::{published, read};
+
 /// The versions that a user accepts, as OpenTofu reads them: comma-separated terms that must all hold.
 ///
 /// The default, like empty text, allows every release. A prerelease is allowed only by an `=` term.
@@ -113,7 +115,7 @@ impl Term {
         let text = text.trim();
         let rest = text.trim_start_matches(['=', '!', '<', '>', '~', '^']);
         let symbol = &text[..text.len() - rest.len()];
-        let (version, parts) = parse_version(rest.trim_start())?;
+        let (version, parts) = read(rest.trim_start())?;
         let operator = match symbol {
             "" | "=" => Operator::Equal,
             "!=" => Operator::Not,
@@ -146,32 +148,6 @@ impl Term {
     }
 }
 
-/// Reads a version whose missing numbers are zero, and counts the numbers that were written.
-fn parse_version(text: &str) -> Result<(Version, usize), &'static str> {
-    const SHAPE: &str = "a version is one to three numbers, such as 3.6 or 3.6.0";
-
-    if text.starts_with(['v', 'V']) {
-        return Err("leave out the \"v\" before the version");
-    }
-    if text.contains(char::is_whitespace) {
-        return Err("put a comma between terms, as in \">= 3.6, < 4\"");
-    }
-    let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
-    if numbers.contains(['*', 'x', 'X']) {
-        return Err("there are no wildcards; \"~> 3.0\" allows every 3.x");
-    }
-    let numbers: Result<Vec<u64>, _> = numbers.split('.').map(str::parse).collect();
-    let numbers = numbers.map_err(|_| SHAPE)?;
-    let (major, minor, patch) = match *numbers {
-        [major] => (major, 0, 0),
-        [major, minor] => (major, minor, 0),
-        [major, minor, patch] => (major, minor, patch),
-        _ => return Err(SHAPE),
-    };
-    let version = format!("{major}.{minor}.{patch}{suffix}").parse();
-    Ok((version.map_err(|_| SHAPE)?, numbers.len()))
-}
-
 impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let symbol = match self.operator {
@@ -183,7 +159,7 @@ impl fmt::Display for Term {
             Operator::AtMost => "<= ",
             Operator::SameMajor | Operator::SameMinor => "~> ",
         };
-        let mut version = self.version.to_string();
+        let mut version = published(&self.version);
         if self.operator == Operator::SameMajor {
             let short = format!("{}.{}", self.version.major, self.version.minor);
             version = version.replacen(&format!("{short}.0"), &short, 1);

@@ -8,7 +8,7 @@
 //! use std::path::PathBuf;
 //!
 //! use ferrospan_terraform::source::{
-//!     InstallRequest, Installed, ProviderSource, SourceError, Version, find_executable,
+//!     Executable, InstallRequest, Installed, ProviderSource, SourceError, Version,
 //! };
 //!
 //! struct Approved {
@@ -20,7 +20,7 @@
 //! impl ProviderSource for Approved {
 //!     async fn install(&self, request: InstallRequest) -> Result<Installed, SourceError> {
 //!         let version = request.choose([&self.version])?.clone();
-//!         let executable = find_executable(&self.folder, request.address.name())?;
+//!         let executable = Executable::in_folder(&self.folder, request.address.name())?.0;
 //!         Ok(Installed::new(request.address, version, executable))
 //!     }
 //! }
@@ -31,6 +31,7 @@ mod constraints;
 mod error;
 mod executable;
 mod progress;
+mod version;
 
 use std::path::PathBuf;
 
@@ -39,8 +40,9 @@ pub use semver::Version;
 pub use self::address::{Address, AddressError, Host};
 pub use self::constraints::{Constraints, ConstraintsError};
 pub use self::error::{SourceError, SourceErrorKind};
-pub use self::executable::find_executable;
+pub use self::executable::{Executable, change_stamp};
 pub use self::progress::{Event, Progress};
+pub use self::version::{VersionError, parse_version, published};
 
 /// Finds a provider and makes it runnable on this machine.
 #[async_trait::async_trait]
@@ -97,7 +99,7 @@ impl InstallRequest {
         if let Some(version) = offered.iter().find(|v| self.constraints.allows(v)) {
             return Ok(version);
         }
-        let newest: Vec<_> = offered.iter().take(LISTED).map(|v| v.to_string()).collect();
+        let newest: Vec<_> = offered.iter().take(LISTED).map(|v| published(v)).collect();
         let problem = if self.constraints.is_any() {
             format!("{} has no released version", self.address)
         } else {
@@ -131,7 +133,7 @@ pub struct Installed {
     /// Text that changes whenever the package's contents do, and is the same on every machine.
     ///
     /// It is `None` when the source would have to read the package to tell. Callers then go by the
-    /// executable's path, size and modification time. It may hold any character, `/` included.
+    /// executable's path and [`change_stamp`]. It may hold any character, `/` included.
     pub checksum: Option<String>,
 }
 

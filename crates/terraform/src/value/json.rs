@@ -19,9 +19,18 @@ impl Value {
 
     /// Reads state JSON of the given type. An attribute that the JSON lacks is null.
     pub fn from_json(json: &str, ty: &Type) -> Result<Self, ValueError> {
-        let raw = serde_json::from_str(json).map_err(|_| ValueError::new("malformed JSON"))?;
-        read(raw, ty, 0)
+        read(well_formed(json)?, ty, 0)
     }
+
+    /// Reads state JSON with no type to go by, so that every array is a list and every object an
+    /// object. [`to_json`](Self::to_json) gives the same JSON again.
+    pub fn from_untyped_json(json: &str) -> Result<Self, ValueError> {
+        read_untyped(well_formed(json)?, 0)
+    }
+}
+
+pub(crate) fn well_formed(json: &str) -> Result<&RawValue, ValueError> {
+    serde_json::from_str(json).map_err(|_| ValueError::new("malformed JSON"))
 }
 
 fn write(out: &mut String, value: &Value) -> Result<(), ValueError> {
@@ -79,9 +88,9 @@ struct DynamicSlot<'a> {
     concrete: &'a RawValue,
 }
 
-type RawEntries<'a> = BTreeMap<String, &'a RawValue>;
+pub(super) type RawEntries<'a> = BTreeMap<String, &'a RawValue>;
 
-fn read(raw: &RawValue, ty: &Type, depth: usize) -> Result<Value, ValueError> {
+pub(super) fn read(raw: &RawValue, ty: &Type, depth: usize) -> Result<Value, ValueError> {
     if depth > MAX_DEPTH {
         return Err(ValueError::too_deep());
     }
@@ -98,7 +107,7 @@ fn read(raw: &RawValue, ty: &Type, depth: usize) -> Result<Value, ValueError> {
     Ok(match ty {
         Type::Bool => Value::Bool(parse(raw, ty)?),
         Type::String => Value::string(&parse::<String>(raw, ty)?),
-        Type::Number => Value::Number(raw.get().parse().map_err(|_| mismatch(ty))?),
+        Type::Number => Value::Number(raw.get().parse()?),
         Type::List(element) => Value::List(elements(
             parse(raw, ty)?,
             &mut std::iter::repeat(&**element),
@@ -139,6 +148,27 @@ fn read(raw: &RawValue, ty: &Type, depth: usize) -> Result<Value, ValueError> {
             Value::dynamic(concrete, value)
         }
     })
+}
+
+fn read_untyped(raw: &RawValue, depth: usize) -> Result<Value, ValueError> {
+    if depth > MAX_DEPTH {
+        return Err(ValueError::too_deep());
+    }
+    let (any, inner) = (&Type::Dynamic, |raw| read_untyped(raw, depth + 1));
+    match raw.get().chars().next() {
+        Some('[') => {
+            let elements = parse::<Vec<_>>(raw, any)?.into_iter().map(inner);
+            elements.collect::<Result<_, _>>().map(Value::List)
+        }
+        Some('{') => {
+            let entries = parse::<RawEntries>(raw, any)?.into_iter();
+            let entries = entries.map(|(key, raw)| Ok((key, inner(raw)?)));
+            entries.collect::<Result<_, _>>().map(Value::Object)
+        }
+        Some('"') => read(raw, &Type::String, depth),
+        Some('t' | 'f') => read(raw, &Type::Bool, depth),
+        _ => read(raw, &Type::Number, depth),
+    }
 }
 
 /// serde_json's own message may quote the value, so it is dropped.

@@ -1,9 +1,12 @@
 //! Terraform's types and values, and their two encodings.
 
-mod json;
+pub(crate) mod bytes;
+pub(crate) mod json;
+mod likeness;
 pub(crate) mod msgpack;
 mod number;
 mod path;
+pub(crate) mod salvage;
 mod set_order;
 #[cfg(test)]
 mod tests;
@@ -11,10 +14,11 @@ mod types;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+pub(crate) use likeness::hash_of;
 pub use number::{Number, NumberError};
 pub use path::{Path, Step, ValueError};
 pub use types::Type;
@@ -38,7 +42,8 @@ pub enum Value {
     Bool(bool),
     /// An exact number.
     Number(Number),
-    /// Text. [`Value::string`] normalises it as Terraform does.
+    /// Text. [`Value::string`] normalises it as Terraform does. A byte that is not UTF-8 is spelt as
+    /// two noncharacters: U+FDE0 plus its upper four bits, and U+FDD0 plus its lower four.
     String(String),
     /// Elements of one type, in order.
     List(Vec<Value>),
@@ -58,6 +63,11 @@ impl Value {
     /// A string in Unicode normal form C, the only form that Terraform compares and stores.
     pub fn string(text: &str) -> Self {
         Self::String(normalise(text))
+    }
+
+    /// A string of any bytes, which a provider gets as they are unless they are UTF-8.
+    pub fn bytes(bytes: &[u8]) -> Self {
+        Self::string(&bytes::to_text(bytes))
     }
 
     /// A map whose keys are in Unicode normal form C.
@@ -195,7 +205,8 @@ impl Value {
 }
 
 fn normalise(text: &str) -> String {
-    if is_nfc(text) {
+    // What looks like a letter and its accent in binary data is neither.
+    if is_nfc(text) || bytes::spelt_by(text).is_some() {
         text.to_owned()
     } else {
         text.nfc().collect()
@@ -238,12 +249,8 @@ impl Hash for Value {
             Self::String(text) => text.hash(state),
             Self::List(elements) | Self::Tuple(elements) => elements.hash(state),
             Self::Set(elements) => {
-                let unordered = elements.iter().fold(0_u64, |sum, element| {
-                    let mut hasher = DefaultHasher::new();
-                    element.hash(&mut hasher);
-                    sum.wrapping_add(hasher.finish())
-                });
-                unordered.hash(state);
+                let hashes = elements.iter().map(hash_of);
+                hashes.fold(0, u64::wrapping_add).hash(state);
             }
             Self::Map(entries) | Self::Object(entries) => entries.hash(state),
             Self::Dynamic(_, value) => value.hash(state),

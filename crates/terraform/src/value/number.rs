@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use bigdecimal::{BigDecimal, ToPrimitive};
 
-/// Bounds both the digits and the exponent, so that `1e999999999` cannot exhaust memory.
+/// Bounds the digits of a number written in full, so that `1e999999999` cannot exhaust memory.
 const MAX_DIGITS: usize = 4096;
 
 /// An exact decimal number, or an infinity.
@@ -24,9 +24,15 @@ enum Repr {
 
 /// The text or float is not a number that Terraform can hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("not a decimal number of at most {MAX_DIGITS} digits")]
 #[non_exhaustive]
-pub struct NumberError;
+pub enum NumberError {
+    /// It is no decimal number at all.
+    #[error("something other than a number")]
+    Malformed,
+    /// Written without an exponent, it would be too long.
+    #[error("a number of more than {MAX_DIGITS} digits")]
+    TooLong,
+}
 
 impl Number {
     /// The number as an `i64`, if it is whole and fits.
@@ -93,12 +99,21 @@ impl FromStr for Number {
             return Ok(integer.into());
         }
         let is_numeral = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
-        if text.len() > MAX_DIGITS || !text.bytes().all(is_numeral) {
-            return Err(NumberError);
+        if !text.bytes().all(is_numeral) {
+            return Err(NumberError::Malformed);
         }
-        let decimal = BigDecimal::from_str(text).map_err(|_| NumberError)?;
-        if decimal.fractional_digit_count().unsigned_abs() > MAX_DIGITS as u64 {
-            return Err(NumberError);
+        // Parsing takes more than linear time.
+        if text.len() > 2 * MAX_DIGITS {
+            return Err(NumberError::TooLong);
+        }
+        let decimal = BigDecimal::from_str(text).map_err(|_| NumberError::Malformed)?;
+        let (digits, decimals) = (decimal.digits(), decimal.fractional_digit_count());
+        let written = match u64::try_from(decimals) {
+            Ok(decimals) => digits.max(decimals),
+            Err(_) => digits.saturating_add(decimals.unsigned_abs()),
+        };
+        if written > MAX_DIGITS as u64 {
+            return Err(NumberError::TooLong);
         }
         let integer = decimal.is_integer().then(|| decimal.to_i64()).flatten();
         Ok(Self(match integer {

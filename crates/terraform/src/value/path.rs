@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::NumberError;
+
 /// One step into a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -62,6 +64,12 @@ pub struct ValueError {
     problem: String,
 }
 
+impl From<NumberError> for ValueError {
+    fn from(error: NumberError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 impl ValueError {
     pub(crate) fn new(problem: impl Into<String>) -> Self {
         Self {
@@ -74,6 +82,11 @@ impl ValueError {
     pub(crate) fn inside(mut self, step: Step) -> Self {
         self.path.0.insert(0, step);
         self
+    }
+
+    /// The place, and what was found there.
+    pub(crate) fn into_parts(self) -> (Path, String) {
+        (self.path, self.problem)
     }
 
     pub(crate) fn too_deep() -> Self {

@@ -2,6 +2,7 @@ use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::salvage::{Encoded, salvage};
 use super::*;
 
 fn ty(json: &str) -> Type {
@@ -82,6 +83,33 @@ proptest! {
     }
 
     #[test]
+    fn binary_strings_and_keys_survive_state_json(mut binary in vec(any::<u8>(), 0..30)) {
+        // A letter with a separate accent, and then a byte that no text has.
+        binary.extend(b"e\xcc\x81\xff");
+        let string = [&[0xd9, binary.len() as u8][..], &binary].concat();
+        let of = ty(r#"["map","string"]"#);
+        let decoded = msgpack::decode(&[&[0x81][..], &string, &string].concat(), &of).unwrap();
+        let stored = Value::from_json(&decoded.to_json().unwrap(), &of).unwrap();
+        let sent = msgpack::encode(&stored, &of).unwrap();
+        prop_assert_eq!(sent.windows(binary.len()).filter(|it| *it == binary).count(), 2);
+        prop_assert_eq!(stored, decoded);
+    }
+
+    #[test]
+    fn whatever_is_salvaged_has_the_type(
+        (ty, value) in any_typed_value(),
+        place: prop::sample::Index,
+        byte: u8,
+    ) {
+        let mut bytes = msgpack::encode(&value, &ty).unwrap();
+        *place.get_mut(&mut bytes) = byte;
+        if let Ok(found) = salvage(Encoded::Msgpack(&bytes), &ty, &value) {
+            prop_assert!(msgpack::encode(&found.value, &ty).is_ok());
+            prop_assert_eq!(found.flaws.is_empty(), msgpack::decode(&bytes, &ty).is_ok());
+        }
+    }
+
+    #[test]
     fn types_survive_json(ty in any_type()) {
         prop_assert_eq!(Type::parse(ty.to_json().to_string().as_bytes()).unwrap(), ty);
     }
@@ -135,16 +163,20 @@ fn numbers_beyond_a_float_stay_exact() {
 
 #[test]
 fn absurd_numbers_are_refused() {
-    for text in [
-        "1e999999999",
-        "1e-999999999",
-        "NaN",
-        "",
-        "1_000",
-        " 1",
-        "0x10",
-    ] {
-        assert_eq!(text.parse::<Number>(), Err(NumberError), "{text}");
+    for text in ["NaN", "", "1_000", " 1", "0x10"] {
+        assert_eq!(
+            text.parse::<Number>(),
+            Err(NumberError::Malformed),
+            "{text}"
+        );
+    }
+    let digits = |count| "9".repeat(count);
+    for text in ["1e999999999", "1e-999999999", "1e4096", &digits(4097)] {
+        assert_eq!(text.parse::<Number>(), Err(NumberError::TooLong));
+    }
+    for text in ["1e4095", "-1e-4096", &format!("-{}", digits(4096))] {
+        let longest: Number = text.parse().unwrap();
+        assert_eq!(longest.to_string().parse(), Ok(longest));
     }
 }
 
@@ -206,4 +238,61 @@ fn equality_ignores_set_order_but_tells_null_from_empty() {
     let read = |json| Value::from_json(json, &of).unwrap();
     assert_eq!(read(r#"[["a","b"],["c"]]"#), read(r#"[["c"],["b","a"]]"#));
     assert_ne!(read("[[]]"), read("[null]"));
+}
+
+#[test]
+fn text_with_noncharacters_stays_text() {
+    let table = String::from_iter('\u{fdd0}'..='\u{fdef}');
+    let reversed = String::from_iter(table.chars().rev());
+    // These pairs would spell the two bytes of a letter, which are never spelt so.
+    let letter = "\u{fdec}\u{fdd3}\u{fdea}\u{fdd9}";
+    for text in [&*table, &reversed, letter, "\u{fffd}\u{f780}\u{10ff80}"] {
+        let sent = msgpack::encode(&Value::string(text), &Type::String).unwrap();
+        assert!(sent.ends_with(text.as_bytes()));
+    }
+}
+
+#[test]
+fn only_the_unusable_parts_of_an_object_fall_back() {
+    let of = r#"["object",{"id":"string","size":"number","rule":["list",["object",{"a":"bool","b":"bool"}]]}]"#;
+    let planned = r#"{"id":"planned","size":1,"rule":[{"a":false,"b":false}]}"#;
+    let planned = Value::from_json(planned, &ty(of)).unwrap();
+    let reply = r#"{"id":"real","size":1e9999,"rule":[{"a":true,"b":"yes"}],"extra":[[1]]}"#;
+    let reply = Encoded::Json(json::well_formed(reply).unwrap());
+    let found = salvage(reply, &ty(of), &planned).unwrap();
+    assert_eq!(
+        found.value.to_json().unwrap(),
+        r#"{"id":"real","rule":[{"a":true,"b":false}],"size":1}"#
+    );
+    assert_eq!(
+        Vec::from_iter(found.flaws.iter().map(ValueError::to_string)),
+        [
+            "something other than a bool at rule[0].b",
+            "a number of more than 4096 digits at size",
+            "an attribute that its schema lacks at the top level"
+        ]
+    );
+    assert!(salvage(Encoded::Msgpack(b"\x81\xa2id\xc1"), &ty(of), &planned).is_err());
+}
+
+#[test]
+fn dynamic_values_are_alike_whatever_their_types() {
+    let read = |of: &str, value: &str| {
+        let json = format!(r#"{{"type":{of},"value":{value}}}"#);
+        Value::from_json(&json, &Type::Dynamic).unwrap()
+    };
+    let list = read(r#"["list",["map","number"]]"#, r#"[{"k":1},{"k":2}]"#);
+    let tuple = r#"["tuple",[["object",{"k":"dynamic"}],["map","number"]]]"#;
+    assert!(list.is_like(&read(
+        tuple,
+        r#"[{"k":{"type":"number","value":1}},{"k":2}]"#
+    )));
+    let swapped = r#"[{"k":2},{"k":1}]"#;
+    assert!(list.is_like(&read(r#"["set",["map","number"]]"#, swapped)));
+    assert!(!list.is_like(&read(r#"["list",["map","number"]]"#, swapped)));
+    assert!(!list.is_like(&read(
+        r#"["list",["map","string"]]"#,
+        r#"[{"k":"1"},{"k":"2"}]"#
+    )));
+    assert!(!read(r#"["list","bool"]"#, "[]").is_like(&read(r#"["map","bool"]"#, "{}")));
 }

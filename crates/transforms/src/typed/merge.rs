@@ -1,14 +1,13 @@
 //! Carries a struct's edits over to the bag that it was read from.
 
-use ferrospan_property::{Map, Value};
+use ferrospan_property::{Map, Secrets, Value};
 
 use crate::{Error, Result};
 
 /// Changes `original` as its typed view changed from `before` to `after`.
 pub(super) fn edits(original: Value, before: &Value, after: Value) -> Result<Value> {
-    let mut secrets = Secrets::default();
-    secrets.gather(&original, false);
-    secrets.merge(original, before, after).map_err(|Ambiguous(property)| {
+    let merger = Merger(Secrets::of([&original]));
+    merger.merge(original, before, after).map_err(|Ambiguous(property)| {
         Error::new(format_args!(
             "it edited elements of a list in `{property}` and also added, removed or moved some, so \
              there is no telling which gets the properties that its struct does not name. Do the two \
@@ -23,21 +22,11 @@ struct Ambiguous(String);
 
 type Merged<T> = Result<T, Ambiguous>;
 
-/// The texts that were secret in the original.
+/// Knows the secrets of the original.
 #[derive(Default)]
-struct Secrets(Vec<String>);
+struct Merger(Secrets);
 
-impl Secrets {
-    fn gather(&mut self, value: &Value, enclosed: bool) {
-        let secret = enclosed || value.is_secret();
-        match value.exposed() {
-            Value::String(text) if secret && !text.is_empty() => self.0.push(text.clone()),
-            Value::Array(items) => items.iter().for_each(|item| self.gather(item, secret)),
-            Value::Object(map) => map.values().for_each(|member| self.gather(member, secret)),
-            _ => {}
-        }
-    }
-
+impl Merger {
     fn merge(&self, mut original: Value, before: &Value, after: Value) -> Merged<Value> {
         if *before == after {
             return Ok(original);
@@ -48,19 +37,19 @@ impl Secrets {
         }
         // What is inside a secret needs no marks of its own.
         let none = Self::default();
-        let secrets = if original.is_secret() { &none } else { self };
+        let merger = if original.is_secret() { &none } else { self };
         let inside = original.exposed_mut();
         *inside = match (std::mem::take(inside), before, after) {
             (Value::Unknown, ..) => Value::Unknown,
             (Value::Object(map), Value::Object(before), Value::Object(after)) => {
-                secrets.merge_object(map, before, after)?.into()
+                merger.merge_object(map, before, after)?.into()
             }
             (Value::Array(items), Value::Array(before), Value::Array(after))
                 if items.len() == before.len() =>
             {
-                secrets.merge_array(items, before, after)?.into()
+                merger.merge_array(items, before, after)?.into()
             }
-            (replaced, _, after) => secrets.fresh(after).derived_from(&[replaced]),
+            (replaced, _, after) => merger.fresh(after).derived_from(&[replaced]),
         };
         Ok(original)
     }
@@ -144,7 +133,7 @@ impl Secrets {
     fn fresh(&self, value: Value) -> Value {
         match value {
             Value::String(text) => {
-                let secret = self.0.iter().any(|secret| text.contains(secret));
+                let secret = self.0.is_quoted_in(&text);
                 Value::String(text).secret_if(secret)
             }
             Value::Array(items) => items.into_iter().map(|item| self.fresh(item)).collect(),

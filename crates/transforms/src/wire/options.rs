@@ -1,4 +1,4 @@
-use ferrospan_property::{Urn, Value, proto};
+use ferrospan_property::{Urn, Value};
 use ferrospan_proto::pulumirpc as pb;
 use pb::alias::spec::Parent;
 use pb::register_resource_request::{CustomTimeouts as WireTimeouts, ResourceHooksBinding};
@@ -23,8 +23,14 @@ macro_rules! hooks {
     }};
 }
 
-/// Decodes every option but the replacement trigger, which may be too deep for prost.
-pub(crate) fn decode(message: pb::TransformResourceOptions) -> Result<ResourceOptions> {
+/// The replacement `trigger` comes apart from the message, since it may be too deep for prost.
+pub(crate) fn decode(
+    message: pb::TransformResourceOptions,
+    trigger: Option<Bytes>,
+) -> Result<ResourceOptions> {
+    // The engine says "none" with a null, as well as by leaving the field out.
+    let trigger = trigger.filter(|encoded| !encoded.is_empty());
+    let trigger = trigger.map(Value::from_proto).transpose()?;
     let timeouts = message.custom_timeouts.unwrap_or_default();
     let providers = message.providers.into_iter();
     let providers = providers.map(|(package, text)| Ok((package, text.parse()?)));
@@ -39,7 +45,7 @@ pub(crate) fn decode(message: pb::TransformResourceOptions) -> Result<ResourceOp
         replace_on_changes: message.replace_on_changes,
         hide_diffs: message.hide_diff,
         replace_with: urns(message.replace_with)?,
-        replacement_trigger: None,
+        replacement_trigger: trigger.filter(|trigger| !trigger.is_null()),
         additional_secret_outputs: message.additional_secret_outputs,
         aliases: aliases.map(decode_alias).collect::<Result<_>>()?,
         import: present(message.import),
@@ -58,13 +64,6 @@ pub(crate) fn decode(message: pb::TransformResourceOptions) -> Result<ResourceOp
     })
 }
 
-/// The engine says "none" with a null, as well as by leaving the field out.
-pub(crate) fn decode_trigger(encoded: Option<Bytes>) -> Result<Option<Value>> {
-    let encoded = encoded.filter(|encoded| !encoded.is_empty());
-    let trigger = encoded.map(proto::value_from_bytes).transpose()?;
-    Ok(trigger.filter(|trigger| !trigger.is_null()))
-}
-
 pub(crate) fn encode(options: &ResourceOptions) -> Result<pb::TransformResourceOptions> {
     let timeouts = &options.custom_timeouts;
     let providers = options.providers.iter();
@@ -80,7 +79,7 @@ pub(crate) fn encode(options: &ResourceOptions) -> Result<pb::TransformResourceO
         replace_on_changes: options.replace_on_changes.clone(),
         hide_diff: options.hide_diffs.clone(),
         replace_with: options.replace_with.iter().map(Urn::to_string).collect(),
-        replacement_trigger: trigger.map(proto::to_value).transpose()?,
+        replacement_trigger: trigger.map(Value::to_proto).transpose()?,
         additional_secret_outputs: options.additional_secret_outputs.clone(),
         aliases: options.aliases.iter().map(encode_alias).collect(),
         import: text(&options.import),

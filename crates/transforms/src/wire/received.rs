@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ferrospan_proto::raw;
 use prost::Message;
-use prost::bytes::{Buf, Bytes};
-use prost::encoding::{DecodeContext, decode_key, skip_field};
+use prost::bytes::Bytes;
 
 use super::malformed;
 use crate::Result;
@@ -16,9 +16,9 @@ impl Received {
     /// These bytes, but for the fields in which `edited` differs from `understood`, which is what
     /// we made of them.
     pub(super) fn patch<M: Message>(&self, understood: &M, edited: &M) -> Result<Bytes> {
-        let mut patched = fields(&self.0)?;
-        let before = fields(&understood.encode_to_vec())?;
-        let after = fields(&edited.encode_to_vec())?;
+        let mut patched = fields(self.0.clone())?;
+        let before = fields(understood.encode_to_vec())?;
+        let after = fields(edited.encode_to_vec())?;
         patched.retain(|tag, _| after.contains_key(tag) || !before.contains_key(tag));
         let changed = |(tag, field): &(u32, Vec<u8>)| before.get(tag) != Some(field);
         patched.extend(after.into_iter().filter(changed));
@@ -27,14 +27,13 @@ impl Received {
 }
 
 /// The encoding of each field of a message, by number.
-fn fields(mut message: &[u8]) -> Result<BTreeMap<u32, Vec<u8>>> {
+fn fields(message: impl Into<Bytes>) -> Result<BTreeMap<u32, Vec<u8>>> {
     let mut fields = BTreeMap::<_, Vec<u8>>::new();
-    while message.has_remaining() {
-        let start = message;
-        let (tag, wire_type) = decode_key(&mut message).map_err(malformed)?;
-        skip_field(wire_type, tag, &mut message, DecodeContext::default()).map_err(malformed)?;
-        let field = &start[..start.len() - message.len()];
-        fields.entry(tag).or_default().extend(field);
+    for field in raw::fields(message.into()).map_err(malformed)? {
+        fields
+            .entry(field.number)
+            .or_default()
+            .extend(field.encoded);
     }
     Ok(fields)
 }

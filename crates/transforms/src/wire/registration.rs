@@ -1,8 +1,9 @@
 use ferrospan_property::proto;
+use ferrospan_proto::raw;
 use prost::Message;
 use prost::bytes::Bytes;
 
-use super::{Received, Response, decode, encode_bag, options, parse_present, text};
+use super::{Received, Response, decode, encode_bag, malformed, options, parse_present, text};
 use crate::transform::Sealed;
 use crate::{Registration, ResourceOptions, Result};
 
@@ -26,10 +27,9 @@ struct Request {
 const REPLACEMENT_TRIGGER: u32 = 20;
 
 fn decode_options(received: &Received) -> Result<ResourceOptions> {
-    let (message, [trigger]) = proto::decode_around(received.0.clone(), [REPLACEMENT_TRIGGER])?;
-    let mut decoded = options::decode(message)?;
-    decoded.replacement_trigger = options::decode_trigger(trigger)?;
-    Ok(decoded)
+    let decoded = raw::decode_except(received.0.clone(), [REPLACEMENT_TRIGGER]);
+    let (message, [trigger]) = decoded.map_err(malformed)?;
+    options::decode(message, trigger)
 }
 
 fn encode_options(edited: &ResourceOptions, received: &Received) -> Result<Bytes> {

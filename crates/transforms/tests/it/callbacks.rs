@@ -7,7 +7,6 @@ use pb::alias::spec::Parent;
 use pb::callbacks_client::CallbacksClient;
 use pb::register_resource_request::{CustomTimeouts, ResourceHooksBinding};
 use prost::Message;
-use prost::encoding::{bytes, string};
 
 const URN: &str = "urn:pulumi:dev::shop::pulumi:providers:aws::east";
 
@@ -35,7 +34,7 @@ fn request(options: &[u8]) -> Vec<u8> {
         ..Default::default()
     };
     let mut request = request.encode_to_vec();
-    bytes::encode(6, &options.to_vec(), &mut request);
+    append_field(6, options, &mut request);
     request
 }
 
@@ -90,7 +89,7 @@ fn every_option() -> pb::TransformResourceOptions {
         import: "bucket-1".into(),
         hide_diff: list("policy"),
         replace_with: list(&format!("{URN}-3")),
-        replacement_trigger: proto::to_value(&Value::secret("hunter2")).ok(),
+        replacement_trigger: Value::secret("hunter2").to_proto().ok(),
     }
 }
 
@@ -131,11 +130,11 @@ async fn every_option_can_be_read_written_and_cleared() {
 #[tokio::test]
 async fn a_newer_engines_options_survive_an_edit_and_a_hop() {
     let mut timeouts = Vec::new();
-    string::encode(1, &"5m".to_owned(), &mut timeouts);
-    string::encode(9, &"a new timeout".to_owned(), &mut timeouts);
+    append_field(1, "5m".as_bytes(), &mut timeouts);
+    append_field(9, "a new timeout".as_bytes(), &mut timeouts);
     let mut options = Vec::new();
-    bytes::encode(8, &timeouts, &mut options);
-    string::encode(99, &"a new option".to_owned(), &mut options);
+    append_field(8, &timeouts, &mut options);
+    append_field(99, "a new option".as_bytes(), &mut options);
 
     let protect = |mut resource: Registration| async {
         resource.options.protect = Some(true);
@@ -149,7 +148,7 @@ async fn a_newer_engines_options_survive_an_edit_and_a_hop() {
         ..Default::default()
     };
     let mut expected = Vec::new();
-    bytes::encode(
+    append_field(
         2,
         &[protected.encode_to_vec(), options].concat(),
         &mut expected,
@@ -199,4 +198,12 @@ async fn a_malformed_request_is_an_error() {
             .starts_with("cannot read a transform's message"),
         "{status}"
     );
+}
+
+/// Adds a length-delimited field to an encoded message. Its key is a varint, as a length is.
+fn append_field(number: usize, content: &[u8], message: &mut Vec<u8>) {
+    for varint in [number << 3 | 2, content.len()] {
+        prost::encode_length_delimiter(varint, message).unwrap();
+    }
+    message.extend(content);
 }

@@ -28,27 +28,47 @@ pub(crate) fn measure(value: f64) -> Measure {
     }
 }
 
-/// Does `work`, and adds up the time of every process that ran `executable` meanwhile. What each
-/// used after it was last sampled is missed.
+/// Does `work`, and adds up the time of every process that ran `executable` meanwhile.
 pub(crate) fn of_executable(executable: &Path, work: impl FnOnce() + Send) -> Option<Measure> {
+    let runs_it = |process: &Path| {
+        process
+            .join("exe")
+            .read_link()
+            .is_ok_and(|it| it == executable)
+    };
+    of_processes(runs_it, work).map(measure)
+}
+
+/// Likewise for each process whose folder in `/proc` `is_meant`. What each used after it was last
+/// sampled is missed.
+pub(crate) fn of_processes(
+    is_meant: impl Fn(&Path) -> bool,
+    work: impl FnOnce() + Send,
+) -> Option<f64> {
     let mut used = HashMap::new();
     thread::scope(|threads| {
         let worker = threads.spawn(work);
         while !worker.is_finished() {
             let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-            let plugins = processes.filter(|entry| {
-                entry
-                    .path()
-                    .join("exe")
-                    .read_link()
-                    .is_ok_and(|exe| exe == executable)
+            let pids = processes.filter_map(|it| {
+                let pid = it.file_name().to_str()?.parse().ok()?;
+                (used.contains_key(&pid) || is_meant(&it.path())).then_some(pid)
             });
-            let pids = plugins.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-            used.extend(pids.filter_map(|pid| Some((pid, seconds(pid)?))));
+            let sample = Vec::from_iter(pids.filter_map(|pid| Some((pid, seconds(pid)?))));
+            used.extend(sample);
             thread::sleep(SAMPLING_INTERVAL);
         }
     });
-    used.into_values()
-        .reduce(|sum, seconds| sum + seconds)
-        .map(measure)
+    used.into_values().reduce(|sum, seconds| sum + seconds)
+}
+
+/// The time that all the machine's processors have worked so far. The engine does not wait for each
+/// of its descendants, so nothing narrower has the whole of a run.
+pub(crate) fn of_machine() -> f64 {
+    let stat = fs::read_to_string("/proc/stat").unwrap();
+    let user_nice_and_system = stat.split_whitespace().skip(1).take(3);
+    user_nice_and_system
+        .map(|it| it.parse::<f64>().unwrap())
+        .sum::<f64>()
+        / TICKS_PER_SECOND
 }

@@ -6,13 +6,16 @@
     reason = "a failed step leaves nothing to measure"
 )]
 
+mod adoption;
 mod chart;
 mod cpu;
 mod floor;
+mod growth;
 mod memory;
 mod report;
 mod rules;
 mod stacks;
+mod waits;
 mod workloads;
 
 use std::num::NonZeroUsize;
@@ -85,12 +88,19 @@ enum Unit {
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Args {
-    /// Run only the workloads whose names contain this.
+    /// Run only the workloads whose names contain this. `waits` runs only the whole commands, beside
+    /// OpenTofu. `growth` runs another set, at two sizes.
     #[arg(default_value = "")]
     filter: String,
+    /// After `growth`, run only the rows whose names contain this. After `waits`, `aws` or `random`.
+    #[arg(default_value = "")]
+    row: String,
     /// The trials of each plugin from which a median is taken.
     #[arg(long, default_value = "7")]
     runs: NonZeroUsize,
+    /// In `waits`, add aws with only these types, for a quick trial: `aws_iam_role` is enough.
+    #[arg(long, value_name = "TYPES")]
+    include: Option<String>,
     /// Also draw the times in this SVG file.
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -103,6 +113,10 @@ fn main() -> anyhow::Result<()> {
     if let Some(json) = &args.floor {
         return serde_json::from_str::<floor::Floor>(json)?.run();
     }
+    if args.filter == "growth" {
+        growth::print_table(&args.row);
+        return Ok(());
+    }
     let chosen: Vec<_> = workloads::ALL
         .iter()
         .filter(|workload| workload.name.contains(&args.filter))
@@ -111,14 +125,23 @@ fn main() -> anyhow::Result<()> {
         .iter()
         .map(|workload| workload.name)
         .collect();
+    let has_waits = ["", waits::FILTER].contains(&args.filter.as_str());
     anyhow::ensure!(
-        !chosen.is_empty(),
-        "no workload matches; they are:\n{}",
+        has_waits || !chosen.is_empty(),
+        "no workload matches; they are:\n{}\n{}",
+        waits::FILTER,
         names.join("\n")
     );
 
-    report::print_heading(args.runs);
+    report::print_machine();
     let mut pairs = Vec::new();
+    if has_waits {
+        pairs = waits::print_table(&args.row, args.runs, args.include.as_deref());
+        println!();
+    }
+    if !chosen.is_empty() {
+        report::print_heading(args.runs);
+    }
     for workload in chosen {
         let [go, floor, ours] = run(workload, args.runs);
         report::print_rows(workload.name, &go, &floor, &ours);

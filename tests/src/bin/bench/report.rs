@@ -8,12 +8,15 @@ use ferrospan_tests::Plugin;
 
 use crate::{Measure, Unit};
 
-pub(crate) fn print_heading(runs: NonZeroUsize) {
+pub(crate) fn print_machine() {
     let cores = thread::available_parallelism().unwrap();
     println!(
         "{} on {OS} {ARCH}, {cores} cores",
         Plugin::Ferrospan.executable().display()
     );
+}
+
+pub(crate) fn print_heading(runs: NonZeroUsize) {
     println!("Medians of {runs} alternating runs, with their ranges\n");
     print_row([
         "Work",
@@ -71,14 +74,14 @@ fn print_row([work, measure, go, floor, ours, ratio]: [&str; 6]) {
     println!("| {work:<26} | {measure:<20} | {go:<27} | {floor:<24} | {ours:<27} | {ratio:<5} |");
 }
 
-struct Spread {
+pub(crate) struct Spread {
     least: f64,
-    median: f64,
+    pub(crate) median: f64,
     most: f64,
 }
 
 impl Spread {
-    fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
+    pub(crate) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<_> = values.collect();
         values.sort_by(f64::total_cmp);
         let last = values.len().checked_sub(1)?;
@@ -89,7 +92,7 @@ impl Spread {
         })
     }
 
-    fn text(&self, unit: Unit) -> String {
+    pub(crate) fn text(&self, unit: Unit) -> String {
         let Self {
             least,
             median,

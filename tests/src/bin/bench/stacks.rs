@@ -1,60 +1,14 @@
-//! Work on whole stacks: previews under the real CLI, and ever more resources over gRPC.
+//! Ever more resources over gRPC.
 
 use std::time::Instant;
 
 use ferrospan_proto::pulumirpc as rpc;
-use ferrospan_tests::{Client, Moto, Package, Plugin, Project, Sandbox, to_struct, tools};
-use serde_json::{Map, Value, json};
+use ferrospan_tests::{Client, Package, Plugin, Sandbox, to_struct, tools};
+use serde_json::json;
 
-use crate::workloads::TRUST_POLICY;
 use crate::{Measure, Trial, cpu, memory};
 
 const STRING: &str = "random:index/string:String";
-
-pub(crate) fn preview_roles(plugin: Plugin) -> Trial {
-    let mut project = Project::with(plugin);
-    let settings = Moto::shared().attach(&mut project);
-    project.add(&tools::AWS, &["--include", "aws_iam_role"]);
-    project.configure("aws", &settings);
-    preview(
-        project,
-        10,
-        json!({ "type": "aws:IamRole", "properties": { "assumeRolePolicy": TRUST_POLICY } }),
-    )
-}
-
-pub(crate) fn preview_strings(plugin: Plugin) -> Trial {
-    let project = Project::with(plugin);
-    project.add(&tools::RANDOM, &[]);
-    preview(
-        project,
-        1000,
-        json!({ "type": STRING, "properties": { "length": 16 } }),
-    )
-}
-
-/// `pulumi preview` of a stack of `count` unchanged resources.
-fn preview(mut project: Project, count: usize, resource: Value) -> Trial {
-    let resources: Map<_, _> = (0..count)
-        .map(|n| (format!("r{n}"), resource.clone()))
-        .collect();
-    project.program(json!({ "resources": resources }));
-    project.set_env("PULUMI_SKIP_CHECKPOINTS", "true");
-    project.up();
-    Box::new(move || {
-        let mut seconds = 0.0;
-        let cpu = cpu::of_executable(&project.plugin().installed_path(&project), || {
-            let started = Instant::now();
-            let run = project.run(
-                "pulumi",
-                &["preview", "--non-interactive", "--expect-no-changes"],
-            );
-            seconds = started.elapsed().as_secs_f64();
-            run.succeeded();
-        });
-        [Measure::time(seconds)].into_iter().chain(cpu).collect()
-    })
-}
 
 /// `Check` and `Diff` of `count` unchanged resources, one after another, as a preview asks.
 pub(crate) fn check_and_diff(plugin: Plugin, count: usize) -> Trial {

@@ -7,7 +7,8 @@ use fs_err as fs;
 use serde_json::{Value, json};
 
 use crate::floor::{Floor, snake_case};
-use crate::{Measure, Trial, Workload, memory, rules, stacks};
+use crate::rules::Home;
+use crate::{Measure, Trial, Workload, adoption, memory, rules, stacks};
 
 pub(crate) const TRUST_POLICY: &str = r#"{"Version": "2012-10-17", "Statement": [
     {"Effect": "Allow", "Principal": {"Service": "ec2.amazonaws.com"}, "Action": "sts:AssumeRole"}]}"#;
@@ -37,8 +38,6 @@ pub(crate) const ALL: &[Workload] = &[
         whole_schema(plugin, &tools::GOOGLE)
     })
     .with_floor(|| schema_alone(&tools::GOOGLE)),
-    Workload::new("preview: 10 aws roles", stacks::preview_roles),
-    Workload::new("preview: 1,000 strings", stacks::preview_strings),
     Workload::new("gRPC: 1,000 strings", |plugin| {
         stacks::check_and_diff(plugin, 1_000)
     }),
@@ -46,7 +45,28 @@ pub(crate) const ALL: &[Workload] = &[
         stacks::check_and_diff(plugin, 10_000)
     })
     .ours_only(),
-    Workload::new("20 rules: 1,000 resources", rules::preview).ours_only(),
+    Workload::new("20 rules in a component: 1,000 resources", |plugin| {
+        rules::preview(plugin, Home::Component)
+    })
+    .ours_only(),
+    Workload::new("20 project rules: 1,000 resources", |plugin| {
+        rules::preview(plugin, Home::Project)
+    })
+    .ours_only(),
+    Workload::new(
+        "19 project rules, no dependsOn: 1,000 resources",
+        |plugin| rules::preview(plugin, Home::ProjectUnordered),
+    )
+    .ours_only(),
+    Workload::new("20 project rules: start", rules::start).ours_only(),
+    Workload::new("adopt: 1,000 objects", |plugin| {
+        adoption::adopt(plugin, 1_000)
+    })
+    .ours_only(),
+    Workload::new("adopt: 10,000 objects", |plugin| {
+        adoption::adopt(plugin, 10_000)
+    })
+    .ours_only(),
 ];
 
 /// The state of our cache. The Go plugin has none.

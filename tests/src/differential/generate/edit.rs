@@ -1,9 +1,9 @@
 //! Edits a configuration at one place, as a user would.
 
 use fastrand::Rng;
+use ferrospan_property::{Path, Segment};
 use serde_json::{Value, json};
 
-use super::shape::SUBJECT;
 use super::{one_in, pick, value};
 use crate::UNKNOWN;
 use crate::differential::schema::{Field, Kind, Mode, elements, keys};
@@ -33,10 +33,15 @@ struct Site<'a> {
 
 /// A configuration, its edited form, and that form with any unknown resolved.
 ///
-/// The edit is made in the subject. Where the type rules it out, as with reordering a string, a
+/// The edit is made in the member `subject`. Where the type rules it out, as with reordering a string, a
 /// change takes its place. One case in three has a second edit, anywhere.
-pub(super) fn configurations(schema: &Field, edit: Edit, rng: &mut Rng) -> [Value; 3] {
-    let subject = format!("/{}", schema.fields[SUBJECT].pulumi_name(SUBJECT));
+pub(super) fn configurations(
+    schema: &Field,
+    subject: &str,
+    edit: Edit,
+    rng: &mut Rng,
+) -> [Value; 3] {
+    let subject = format!("/{}", schema.fields[subject].pulumi_name(subject));
     let mut edits = std::iter::repeat_n(edit, ATTEMPTS);
     loop {
         let edit = edits.next().unwrap_or(Edit::Change);
@@ -60,6 +65,46 @@ pub(super) fn configurations(schema: &Field, edit: Edit, rng: &mut Rng) -> [Valu
         }
         return [before, after, resolved];
     }
+}
+
+/// A stored object after one or two edits by someone else, who may also change what is computed.
+pub(in crate::differential) fn drifted(schema: &Field, object: &Value, seed: u64) -> Value {
+    fn open_up(field: &mut Field) {
+        field.mode = field.mode.filter(|mode| *mode == Mode::Required);
+        let inner = field.of.as_deref_mut().into_iter();
+        inner.chain(field.fields.values_mut()).for_each(open_up);
+    }
+    let (rng, mut editable) = (&mut Rng::with_seed(seed), schema.clone());
+    editable.fields.remove("id");
+    open_up(&mut editable);
+    let mut object = schema.to_pulumi(object);
+    for _ in 0..rng.u8(1..=2) {
+        let edits = [
+            Edit::Add,
+            Edit::Remove,
+            Edit::Change,
+            Edit::Change,
+            Edit::Null,
+            Edit::Reorder,
+        ];
+        if pick(rng, &edits)
+            .make(&editable, &mut object, "", rng)
+            .is_none()
+        {
+            Edit::Change.make(&editable, &mut object, "", rng);
+        }
+    }
+    schema.to_stored(&value::distinct(schema, object))
+}
+
+/// The paths of the members and keys that a configuration has or could have.
+pub(super) fn members(schema: &Field, config: &Value) -> Vec<Path> {
+    let mut sites = Vec::new();
+    collect_sites(schema, config, "", &mut sites);
+    let paths = sites.iter().map(|site| site.steps().collect::<Path>());
+    paths
+        .filter(|path| matches!(path.segments().last(), Some(Segment::Key(_))))
+        .collect()
 }
 
 impl Edit {
@@ -95,16 +140,18 @@ impl Edit {
     fn edited(self, site: &Site<'_>, old: &Value, rng: &mut Rng) -> Option<Value> {
         let Site { field, parent, .. } = site;
         let shown = field.shown();
+        let is_keyed = matches!(shown.kind, Kind::Map | Kind::Dynamic);
         let mut new = old.clone();
         match (self, &mut new) {
             (Self::Add, Value::Null) => new = value::present(field, rng),
+            (Self::Add | Self::Remove | Self::Reorder, _) if field.kind == Kind::Tuple => {}
             (Self::Add, Value::Array(items)) => {
                 items.insert(
                     rng.usize(..=items.len()),
                     value::present(field.element(), rng),
                 );
             }
-            (Self::Add, Value::Object(entries)) if shown.kind == Kind::Map => {
+            (Self::Add, Value::Object(entries)) if is_keyed => {
                 entries
                     .entry(pick(rng, &value::KEYS))
                     .or_insert(value::present(field.element(), rng));
@@ -113,12 +160,11 @@ impl Edit {
                 items.remove(rng.usize(..items.len()));
             }
             (Self::Remove, Value::Object(entries))
-                if shown.kind == Kind::Map
-                    || field.mode != Some(Mode::Required) && field.is_flattened() =>
+                if is_keyed || field.mode != Some(Mode::Required) && field.is_flattened() =>
             {
-                match shown.kind {
-                    Kind::Map => drop(entries.remove(rng.choice(keys(old, old))?)),
-                    _ => new = Value::Null,
+                match is_keyed {
+                    true => drop(entries.remove(rng.choice(keys(old, old))?)),
+                    false => new = Value::Null,
                 }
             }
             (Self::Change, Value::String(text))
@@ -133,6 +179,7 @@ impl Edit {
             (Self::Change, Value::String(_) | Value::Number(_) | Value::Bool(_)) => {
                 new = value::present(field, rng)
             }
+            (Self::Change, _) if field.kind == Kind::Dynamic => new = value::present(field, rng),
             (Self::Reorder, Value::Array(items)) if items.len() > 1 => {
                 let by = rng.usize(1..items.len());
                 items.rotate_left(by);
@@ -163,13 +210,16 @@ impl Site<'_> {
 
     /// The site's value, which is made null first if it is absent.
     fn slot<'v>(&self, config: &'v mut Value) -> &'v mut Value {
-        self.pointer
-            .split('/')
-            .skip(1)
-            .fold(config, |value, step| match step.parse::<usize>() {
-                Ok(index) => &mut value[index],
-                Err(_) => &mut value[step],
-            })
+        self.steps().fold(config, |value, step| match step {
+            Segment::Index(index) => &mut value[index],
+            Segment::Key(key) => &mut value[key],
+            Segment::Wildcard => value,
+        })
+    }
+
+    fn steps(&self) -> impl Iterator<Item = Segment> {
+        let steps = self.pointer.split('/').skip(1);
+        steps.map(|step| step.parse().map_or(step.into(), Segment::Index))
     }
 }
 
@@ -178,7 +228,8 @@ fn empty(field: &Field) -> Option<Value> {
         Kind::String => Some(json!("")),
         Kind::Int | Kind::Number => Some(json!(0)),
         Kind::Bool => Some(json!(false)),
-        Kind::List | Kind::Set => Some(json!([])),
+        Kind::List | Kind::Set | Kind::Dynamic => Some(json!([])),
+        Kind::Tuple => None,
         Kind::Map | Kind::Object => field
             .fields
             .values()
@@ -204,8 +255,9 @@ fn collect_sites<'a>(parent: &'a Field, value: &Value, pointer: &str, sites: &mu
             .collect(),
         _ => {
             let items = elements(value).iter().enumerate();
+            let field = |index| parent.items.get(index).unwrap_or(parent.element());
             items
-                .map(|(index, item)| (index.to_string(), parent.element(), item))
+                .map(|(index, item)| (index.to_string(), field(index), item))
                 .collect()
         }
     };

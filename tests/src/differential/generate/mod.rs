@@ -4,13 +4,16 @@ mod edit;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod twist;
 mod value;
 
 use fastrand::Rng;
 
 use self::edit::Edit;
+pub(super) use self::edit::drifted;
 use self::shape::{Shaper, Trait};
-use super::case::{Case, Provider};
+use self::twist::Twist;
+use super::case::{Case, Interlude, Provider};
 use super::schema::Kind;
 
 /// A case's place in the grid. The sizes of its axes share no factor with the number of chains, so
@@ -44,18 +47,27 @@ pub(super) fn case(seed: u32, number: usize) -> Case {
         quality,
         edit,
     } = Cell::of(number);
-    let schema = Shaper::new(fixture, &mut rng).resource(&chain, quality);
-    let [before, after, resolved] = edit::configurations(&schema, edit, &mut rng);
-    Case {
+    let twist = Twist::of(fixture, number / 2);
+    let mut schema = Shaper::new(fixture, &mut rng).resource(&chain, quality);
+    let subject = twist.shape(&mut schema, &mut rng);
+    let [before, after, resolved] = edit::configurations(&schema, subject, edit, &mut rng);
+    let mut case = Case {
         number,
-        title: format!("{chain:?}, {quality:?}, {edit:?}"),
+        title: format!("{chain:?}, {quality:?}, {edit:?}, {twist:?}"),
         provider: fixture,
         short_type: format!("case{number}"),
         schema,
         before,
         after,
         resolved,
-    }
+        interlude: Interlude::Nothing,
+        drift: None,
+        secret: None,
+        ignored: None,
+        notes_values: rng.bool(),
+    };
+    twist.complete(&mut case, &mut rng);
+    case
 }
 
 fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {

@@ -115,6 +115,9 @@ impl<'a> Shaper<'a> {
                 },
             );
         }
+        for member in object.fields.values_mut() {
+            member.undeclared = within.is_none();
+        }
         object
     }
 

@@ -60,3 +60,21 @@ fn every_plan_behaviour_occurs_on_its_fixture() {
     }
     assert!(sdk.contains("hash_by") && sdk.contains("lower_case"));
 }
+
+#[test]
+fn every_twist_occurs() {
+    let cases = Vec::from_iter((0..340).map(|number| case(1, number)));
+    let has = |text: &str| cases.iter().any(|it| it.to_string().contains(text));
+    for text in [
+        r#""dynamic""#,
+        r#""tuple""#,
+        "former_rule",
+        "secret: ",
+        "ignored: ",
+    ] {
+        assert!(has(text), "{text}");
+    }
+    for interlude in [Interlude::Refresh, Interlude::Upgrade, Interlude::Import] {
+        assert!(cases.iter().any(|case| case.interlude == interlude));
+    }
+}

@@ -25,11 +25,28 @@ pub(super) fn present(field: &Field, rng: &mut Rng) -> Value {
         Kind::Map => (0..length)
             .map(|_| (pick(rng, &KEYS), present(field.element(), rng)))
             .collect(),
+        Kind::Tuple => field.items.iter().map(|item| present(item, rng)).collect(),
+        Kind::Dynamic => anything(rng, 2),
         Kind::Object => field
             .members()
             .filter_map(|(_, name, member)| {
                 is_set(member, rng).then(|| (name, present(member, rng)))
             })
+            .collect(),
+    }
+}
+
+/// A value of any type, whose elements need not share one.
+fn anything(rng: &mut Rng, levels: u8) -> Value {
+    let length = rng.u8(..4);
+    match rng.u8(..if levels == 0 { 3 } else { 9 }) {
+        scalar @ 0..3 => {
+            let kind = [Kind::String, Kind::Number, Kind::Bool][usize::from(scalar)];
+            present(&Field::new(kind), rng)
+        }
+        3..6 => (0..length).map(|_| anything(rng, levels - 1)).collect(),
+        _ => (0..length)
+            .map(|_| (pick(rng, &KEYS), anything(rng, levels - 1)))
             .collect(),
     }
 }

@@ -5,192 +5,240 @@ use serde_json::json;
 use super::*;
 use crate::UNKNOWN;
 use crate::differential::generate;
-use crate::differential::outcome::{Change, Entry};
+use crate::differential::outcome::Change::{self, Add, Delete, Update};
+use crate::differential::outcome::{Entry, Line, Note};
 use crate::differential::schema::{Field, Kind, Mode};
 
-/// A case on the framework whose `rules` are objects with a `port` and a computed `arn`.
-fn case(kind: Kind, before: &[u8], after: &[u8]) -> (Case, Expected) {
-    let mut rule = Field::new(Kind::Object);
-    rule.fields.insert("port".into(), Field::new(Kind::Int));
-    rule.fields.insert(
-        "arn".into(),
-        Field {
+/// A plan on the Framework, whose inputs are its values without what is computed.
+struct Trial {
+    case: Case,
+    values: [Value; 2],
+    causes: Vec<Path>,
+    diff: Diff,
+}
+
+impl Trial {
+    fn new(before: &Value, after: &Value) -> Self {
+        let computed = |field| Field {
             mode: Some(Mode::Computed),
-            ..Field::default()
-        },
-    );
-    let mut schema = Field::new(Kind::Object);
-    schema
-        .fields
-        .insert("rule".into(), Field::collection(kind, rule));
-    schema.fields.insert("note".into(), Field::default());
+            ..field
+        };
+        let object = |fields: Vec<(&str, Field)>| Field {
+            fields: fields
+                .into_iter()
+                .map(|(name, it)| (name.into(), it))
+                .collect(),
+            ..Field::new(Kind::Object)
+        };
+        let rule = object(vec![
+            ("port", Field::new(Kind::Int)),
+            ("arn", computed(Field::default())),
+        ]);
+        let of_text = |kind| Field::collection(kind, Field::default());
+        let tags_all = Field {
+            merges: Some("tags"),
+            ..computed(of_text(Kind::Map))
+        };
+        let schema = object(vec![
+            ("note", Field::default()),
+            ("word", of_text(Kind::List)),
+            ("rule", Field::collection(Kind::Set, rule)),
+            ("tags", of_text(Kind::Map)),
+            ("tags_all", tags_all),
+        ]);
+        let inputs =
+            [before, after].map(|it| crate::without_members(it.clone(), &["arn", "tagsAll"]));
+        Self {
+            values: [before, after].map(|it| schema.canonical(it)),
+            causes: Vec::new(),
+            diff: Diff {
+                action: Action::Update,
+                entries: Vec::new(),
+                replace_paths: Vec::new(),
+                note: Note::default(),
+                outputs: [before.clone(), inputs[1].clone()],
+                inputs,
+            },
+            case: Case {
+                schema,
+                ..generate::case(0, 1)
+            },
+        }
+    }
 
-    let value = |ports: &[u8], arn: Value| {
-        let rules: Value = ports
-            .iter()
-            .map(|port| json!({"port": port, "arn": arn}))
-            .collect();
-        json!({"note": "n", "rules": rules})
-    };
-    let expected = Expected {
-        created: schema.canonical(&value(before, json!("arn"))),
-        action: Action::Update,
-        replace_paths: Vec::new(),
-        planned: schema.canonical(&value(after, json!(UNKNOWN))),
-        applied: schema.canonical(&value(after, json!("arn"))),
-        next: Action::Same,
-    };
-    let (before, after) = (value(before, Value::Null), value(after, Value::Null));
-    (
-        Case {
-            schema,
-            before,
-            after,
-            ..generate::case(0, 1)
-        },
-        expected,
-    )
-}
+    fn noting(mut self, change: Change, path: &str, new: Option<&str>) -> Self {
+        self.diff.note.lines = vec![Line {
+            path: path.parse().unwrap(),
+            change,
+            values: [None, new.map(str::to_owned)],
+        }];
+        self
+    }
 
-fn holds(check: Check, (case, expected): &(Case, Expected), entries: &[(Change, &str)]) -> bool {
-    let entry = |&(change, path): &(Change, &str)| Entry {
-        path: path.parse().unwrap(),
-        change,
-        in_inputs: true,
-    };
-    let entries: Vec<_> = entries.iter().map(entry).collect();
-    let replace_paths = entries.iter().map(|entry| entry.path.clone()).collect();
-    let diff = Some(Diff {
-        action: Action::Update,
-        entries,
-        replace_paths,
-    });
-    check.holds(
-        case,
-        expected,
-        &Actual {
-            created: Some(expected.created.clone()),
-            diff,
-            ..Actual::default()
-        },
-    )
-}
+    fn verdict(&self, entries: &[(Change, &str)]) -> Verdict {
+        let entry = |&(change, path): &(Change, &str)| Entry {
+            path: path.parse().unwrap(),
+            change,
+            in_inputs: true,
+        };
+        let diff = Diff {
+            entries: entries.iter().map(entry).collect(),
+            ..self.diff.clone()
+        };
+        judge_diff(&self.case, self.values.each_ref(), &self.causes, &diff)
+    }
 
-#[test]
-fn only_the_set_elements_that_came_or_went_may_be_named() {
-    let case = case(Kind::Set, &[1, 2, 3], &[3, 1, 9]);
-    assert!(holds(
-        Check::Sound,
-        &case,
-        &[(Change::Delete, "rules[1]"), (Change::Add, "rules[2]")]
-    ));
-    for wrong in [
-        (Change::Delete, "rules[0]"),
-        (Change::Add, "rules[1]"),
-        (Change::Update, "rules[2].port"),
-        (Change::Update, "note"),
-        (Change::Update, "__meta"),
-    ] {
-        assert!(!holds(Check::Sound, &case, &[wrong]), "{wrong:?}");
+    #[track_caller]
+    fn passes(&self, entries: &[(Change, &str)]) {
+        assert_eq!(self.verdict(entries).faults, []);
+    }
+
+    #[track_caller]
+    fn fails(&self, check: Check, entries: &[(Change, &str)]) {
+        let verdict = self.verdict(entries);
+        assert!(verdict.fails(check), "{verdict:?}");
     }
 }
 
+fn rules(ports: &[u8], arn: &str) -> Value {
+    let rules: Value = ports
+        .iter()
+        .map(|port| json!({"port": port, "arn": arn}))
+        .collect();
+    json!({"note": "n", "rules": rules})
+}
+
+fn words(before: &str, after: &str) -> Trial {
+    let [before, after] = [before, after].map(|it| json!({"words": Vec::from_iter(it.chars())}));
+    Trial::new(&before, &after)
+}
+
 #[test]
-fn a_change_needs_an_entry_that_touches_it() {
-    let case = case(Kind::List, &[1, 2], &[1, 3]);
-    assert!(holds(
-        Check::Complete,
-        &case,
-        &[(Change::Update, "rules[1].port")]
-    ));
-    assert!(!holds(Check::Complete, &case, &[(Change::Update, "note")]));
-    assert!(!holds(
-        Check::Sound,
-        &case,
-        &[(Change::Update, "rules[0].port")]
-    ));
+fn a_set_shows_exactly_the_elements_that_came_or_went() {
+    let trial = Trial::new(&rules(&[1, 2, 3], "arn"), &rules(&[3, 1, 9], UNKNOWN));
+    let right = [(Delete, "rules[1]"), (Add, "rules[2]")];
+    trial.passes(&right);
+    trial.fails(Check::Complete, &right[..1]);
+    trial.fails(Check::Complete, &[(Delete, "rules[0]"), right[1]]);
+    trial.fails(Check::Depth, &[(Update, "rules")]);
+    trial.fails(Check::Sound, &[right[0], right[1], (Update, "note")]);
+    let by_position = ["rules[0].port", "rules[1].port", "rules[2].port"].map(|it| (Update, it));
+    trial.fails(Check::Fewest, &by_position);
+}
+
+#[test]
+fn an_edited_element_shows_its_member_with_the_right_kind() {
+    let trial = Trial::new(&rules(&[1, 2], "arn"), &rules(&[1, 3], UNKNOWN));
+    trial.passes(&[(Update, "rules[1].port")]);
+    trial.fails(Check::Depth, &[(Update, "rules[1]")]);
+    trial.fails(Check::Kind, &[(Add, "rules[1].port")]);
+}
+
+#[test]
+fn no_entry_goes_into_a_secret() {
+    let mut trial = Trial::new(&json!({"tags": {"a": "x"}}), &json!({"tags": {"a": "y"}}));
+    trial.case.secret = Some(Path::root().join("tags"));
+    trial.passes(&[(Update, "tags")]);
+    trial.fails(Check::Depth, &[(Update, "tags.a")]);
+}
+
+#[test]
+fn a_list_shows_a_shortest_script() {
+    let trial = words("abc", "zabc");
+    trial.passes(&[(Add, "words[0]")]);
+    trial.fails(Check::Complete, &[(Add, "words[1]")]);
+    let cascade = [
+        (Update, "words[0]"),
+        (Update, "words[1]"),
+        (Update, "words[2]"),
+        (Add, "words[3]"),
+    ];
+    trial.fails(Check::Fewest, &cascade);
+}
+
+#[test]
+fn a_script_may_be_longer_only_to_avoid_printing_equal_values() {
+    let pinned = ["words[0]", "words[1]", "words[3]", "words[4]"].map(|it| (Update, it));
+    let verdict = words("pqstu", "vwspq").verdict(&pinned);
+    assert_eq!(
+        (verdict.faults, verdict.coarse),
+        (vec![], [Coarse::Collision].into())
+    );
+}
+
+#[test]
+fn a_note_must_be_true_and_must_say_what_the_entries_cannot() {
+    let trial = || {
+        Trial::new(
+            &json!({"tagsAll": {"env": "a"}}),
+            &json!({"tagsAll": {"env": "b"}}),
+        )
+    };
+    let noting = |change, value| trial().noting(change, "tagsAll.env", value);
+    let name = [(Update, "tagsAll")];
+    noting(Update, Some("\"b\"")).passes(&name);
+    noting(Update, Some("\"a\"")).fails(Check::TrueNotes, &name);
+    noting(Add, None).fails(Check::TrueNotes, &name);
+    noting(Update, None).fails(Check::Concise, &[(Update, "tagsAll.env")]);
+    trial().fails(Check::Complete, &[(Update, "tagsAll.env")]);
+    words("a", "b")
+        .noting(Update, "words[0]", None)
+        .fails(Check::Concise, &[(Update, "words[0]")]);
+}
+
+#[test]
+fn a_change_that_follows_the_programs_own_shows_once() {
+    let tagged = |tags| json!({"tags": tags, "tagsAll": tags});
+    let trial = Trial::new(&tagged(json!({"a": "1"})), &tagged(json!({})));
+    trial.passes(&[(Delete, "tags.a")]);
+    trial.fails(Check::Concise, &[(Delete, "tags.a"), (Delete, "tagsAll.a")]);
+}
+
+#[test]
+fn a_note_about_a_document_names_its_member() {
+    let trial = || {
+        Trial::new(
+            &json!({"note": r#"{"a": [1]}"#}),
+            &json!({"note": "a:\n- 0\n- 1"}),
+        )
+    };
+    let entry = [(Update, "note")];
+    trial().noting(Add, "note.a[0]", Some("0")).passes(&entry);
+    trial()
+        .noting(Add, "note.a[0]", Some("1"))
+        .fails(Check::TrueNotes, &entry);
+    trial()
+        .noting(Update, "note", None)
+        .fails(Check::Depth, &entry);
 }
 
 #[test]
 fn a_cause_must_have_the_right_index_unless_the_list_shifted() {
     let blames_the_first = |after| {
-        let mut case = case(Kind::List, &[1, 2], after);
-        case.1.replace_paths = vec!["rules[1].port".parse().unwrap()];
-        holds(Check::ReplacePaths, &case, &[(Change::Add, "rules[0]")])
+        let mut trial = words("ab", after);
+        trial.causes = vec!["words[1]".parse().unwrap()];
+        trial.diff.replace_paths = vec!["words[0]".parse().unwrap()];
+        !trial.verdict(&[]).fails(Check::ReplacePaths)
     };
-    assert!(!blames_the_first(&[1, 3]));
-    assert!(blames_the_first(&[9, 1, 2]));
-}
-
-#[test]
-fn null_and_empty_attributes_differ_but_set_order_does_not() {
-    let (case, expected) = case(Kind::Set, &[1, 2], &[]);
-    let planned = |value| {
-        Check::Planned.holds(
-            &case,
-            &expected,
-            &Actual {
-                planned: Some(value),
-                ..Actual::default()
-            },
-        )
-    };
-    assert!(planned(json!({"note": "n", "rules": []})));
-    assert!(!planned(json!({"note": "n"})));
-    assert_eq!(
-        case.schema
-            .canonical(&json!({"rules": [{"port": 2}, {"port": 1}]})),
-        case.schema
-            .canonical(&json!({"rules": [{"port": 1}, {"port": 2}]}))
-    );
+    assert!(!blames_the_first("ac"));
+    assert!(blames_the_first("zab"));
 }
 
 #[test]
 fn a_plugin_that_gave_no_answer_agrees_in_nothing() {
-    let (case, expected) = case(Kind::List, &[1], &[2]);
-    assert!(
-        !Check::ALL
-            .iter()
-            .any(|check| check.holds(&case, &expected, &Actual::default()))
-    );
-}
-
-#[test]
-fn only_a_cause_that_the_plan_leaves_unchanged_may_go_unmarked() {
-    let mut case = case(Kind::List, &[1], &[2]);
-    case.1.replace_paths = vec!["note".parse().unwrap(), "rules".parse().unwrap()];
-    assert!(holds(
-        Check::ReplacePaths,
-        &case,
-        &[(Change::Update, "rules[0].port")]
-    ));
-    assert!(!holds(
-        Check::ReplacePaths,
-        &case,
-        &[(Change::Update, "note")]
-    ));
-}
-
-#[test]
-fn noise_in_a_set_is_a_change_only_where_it_alone_forces_replacement() {
-    let entries = [(Change::Update, "rules[0].arn")];
-    let mut case = case(Kind::Set, &[1], &[1]);
-    case.1.planned["note"] = json!("edited");
-    assert!(!holds(Check::Sound, &case, &entries));
-    case.1.replace_paths = vec!["rules".parse().unwrap()];
-    assert!(holds(Check::Sound, &case, &entries));
-}
-
-#[test]
-fn an_entry_with_nothing_to_display_names_the_element_that_moved_to_its_index() {
-    let mut case = case(Kind::Set, &[1, 2], &[2, 1]);
-    let rules = json!([{"port": 1, "arn": "arn"}, {"port": 2, "arn": "other"}]);
-    case.1.planned = case
-        .0
-        .schema
-        .canonical(&json!({"note": "n", "rules": rules}));
-    let names = |path| holds(Check::Sound, &case, &[(Change::Update, path)]);
-    assert!(names("rules[0].arn"));
-    assert!(!names("rules[1].arn"));
-    assert!(!names("rules[0].port"));
+    let case = (0..)
+        .map(|number| generate::case(0, number))
+        .find(|it| it.drift.is_some());
+    let expected = Expected {
+        stored: json!({}),
+        created: json!({}),
+        prior: json!({}),
+        action: Action::Same,
+        replace_paths: Vec::new(),
+        planned: json!({}),
+        applied: json!({}),
+        next: Action::Same,
+    };
+    let verdict = judge(&case.unwrap(), &expected, &Actual::default());
+    assert!(Check::ALL.iter().all(|check| verdict.fails(check.0)));
 }

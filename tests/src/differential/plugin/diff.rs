@@ -7,15 +7,26 @@ use ferrospan_proto::pulumirpc::diff_response::DiffChanges;
 use ferrospan_proto::pulumirpc::property_diff::Kind;
 use serde_json::Value;
 
-use crate::differential::outcome::{Action, Change, Diff, Entry};
+use super::resource::Resource;
+use crate::differential::outcome::{Action, Change, Diff, Entry, Note};
 use crate::differential::schema::keys;
+use crate::{is_secret, reveal};
 
-/// The diff that a preview shows, given the program's old and new inputs.
-pub(super) fn interpret(reply: &DiffResponse, old: &Value, new: &Value) -> Result<Diff> {
+/// The diff that the engine shows, given where it looks entries up.
+pub(super) fn interpret(
+    resource: &Resource<'_>,
+    reply: &DiffResponse,
+    inputs: [&Value; 2],
+    outputs: [&Value; 2],
+) -> Result<Diff> {
+    let [old, new] = inputs;
     let mut diff = Diff {
         action: Action::Same,
         entries: Vec::new(),
         replace_paths: Vec::new(),
+        note: Note::default(),
+        inputs: inputs.map(|it| resource.open(it)),
+        outputs: outputs.map(|it| resource.open(it)),
     };
     match reply.changes() {
         DiffChanges::DiffNone => return Ok(diff),
@@ -69,10 +80,18 @@ pub(super) fn interpret(reply: &DiffResponse, old: &Value, new: &Value) -> Resul
     Ok(diff)
 }
 
-/// Without a detailed diff the engine compares the inputs itself, arrays by position.
-fn by_position(path: Path, old: &Value, new: &Value, entries: &mut Vec<Entry>) {
+/// Without a detailed diff the engine compares the inputs itself: arrays by position, secrets whole.
+pub(in crate::differential) fn by_position(
+    path: Path,
+    old: &Value,
+    new: &Value,
+    entries: &mut Vec<Entry>,
+) {
     let change = match (old, new) {
-        _ if old == new => return,
+        _ if reveal(old) == reveal(new) => return,
+        (Value::Null, _) => Change::Add,
+        (_, Value::Null) => Change::Delete,
+        _ if is_secret(old) || is_secret(new) => Change::Update,
         (Value::Array(olds), Value::Array(news)) => {
             let indexes = 0..olds.len().max(news.len());
             return indexes.for_each(|i| by_position(path.join(i), &old[i], &new[i], entries));
@@ -82,8 +101,6 @@ fn by_position(path: Path, old: &Value, new: &Value, entries: &mut Vec<Entry>) {
                 .into_iter()
                 .for_each(|key| by_position(path.join(key), &old[key], &new[key], entries));
         }
-        (Value::Null, _) => Change::Add,
-        (_, Value::Null) => Change::Delete,
         _ => Change::Update,
     };
     entries.push(Entry {

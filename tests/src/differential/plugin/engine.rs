@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 
-use ferrospan_property::Path;
 use ferrospan_proto::pulumirpc as rpc;
 use ferrospan_proto::pulumirpc::engine_server::{Engine, EngineServer};
 use tonic::transport::Server;
@@ -24,21 +23,14 @@ pub(super) fn attach(client: &Client) -> Result<Messages, Status> {
     Ok(messages)
 }
 
-/// An engine that accepts everything, and keeps what a user would be told.
+/// An engine that accepts everything, and keeps the notes.
 #[derive(Clone, Default)]
 pub(super) struct Messages(Arc<Mutex<Vec<String>>>);
 
 impl Messages {
-    /// The paths that notes have listed since this was last asked.
-    pub(super) fn take_noted_paths(&self) -> Vec<Path> {
-        let messages = std::mem::take(&mut *self.0.lock().unwrap());
-        let lists = messages
-            .iter()
-            .filter_map(|message| message.split_once("planned by the provider:\n"));
-        let lines = lists.flat_map(|(_, list)| list.lines());
-        lines
-            .filter_map(|line| line.trim_start().split_once(": ")?.0.parse().ok())
-            .collect()
+    /// Those since this was last asked.
+    pub(super) fn take(&self) -> Vec<String> {
+        std::mem::take(&mut *self.0.lock().unwrap())
     }
 }
 
@@ -52,7 +44,7 @@ fn accept<T: Default>() -> Reply<T> {
 impl Engine for Messages {
     async fn log(&self, request: Request<rpc::LogRequest>) -> Reply<()> {
         let request = request.into_inner();
-        if request.severity() != rpc::LogSeverity::Debug {
+        if request.severity() == rpc::LogSeverity::Info {
             self.0.lock().unwrap().push(request.message);
         }
         accept()

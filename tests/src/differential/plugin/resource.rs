@@ -1,13 +1,15 @@
 //! The engine's calls for one resource.
 
 use anyhow::{Result, ensure};
+use ferrospan_property::{Path, Segment};
 use ferrospan_proto::pulumirpc as rpc;
 use prost_types::Struct;
 use serde_json::{Value, json};
 
 use crate::differential::case::Case;
-use crate::differential::schema::{camel_case, capitalized};
-use crate::{Client, Plugin, from_struct, reveal, to_struct};
+use crate::differential::schema::{camel_case, capitalized, child};
+use crate::json::secret;
+use crate::{Client, Plugin, UNKNOWN, from_struct, reveal, to_struct};
 
 /// A resource as the engine stores it.
 #[derive(Clone, Default)]
@@ -54,18 +56,35 @@ impl<'a> Resource<'a> {
 
     /// The Terraform object in a resource's outputs, without the plugin's bookkeeping.
     pub(super) fn object(&self, state: &State) -> Value {
-        let mut object = reveal(&state.outputs);
+        let mut object = self.open(&state.outputs);
+        // Until it is next stored, a state keeps the names of the provider's first version.
+        for (_, name, field) in self.case.schema.members() {
+            let old_name = field.was.map(|name| field.pulumi_name(name));
+            if let Some(value) = old_name.and_then(|it| object.as_object_mut()?.remove(&it)) {
+                object[name] = value;
+            }
+        }
+        self.case.schema.tidy(&object)
+    }
+
+    /// Inputs or outputs with their secrets opened, and the ID under Terraform's name.
+    pub(super) fn open(&self, properties: &Value) -> Value {
+        let mut object = reveal(properties);
         if let Value::Object(members) = &mut object {
             members.retain(|key, _| !key.starts_with("__"));
             if let Some(id) = members.remove(&(camel_case(&self.case.short_type) + "Id")) {
                 members.insert("id".into(), id);
             }
         }
-        self.case.schema.tidy(&object)
+        object
     }
 
     pub(super) fn check(&self, old_inputs: &Value, config: &Value) -> Result<Value> {
-        let [olds, news] = [old_inputs, config].map(|value| self.encode(value));
+        let mut config = config.clone();
+        if let Some(path) = &self.case.secret {
+            make_secret(&mut config, path.segments());
+        }
+        let [olds, news] = [old_inputs, &config].map(|value| self.encode(value));
         let request = request!(
             self,
             CheckRequest {
@@ -83,15 +102,16 @@ impl<'a> Resource<'a> {
     pub(super) fn diff(&self, old: &State, inputs: &Value) -> Result<rpc::DiffResponse> {
         let [olds, old_inputs, news] =
             [&old.outputs, &old.inputs, inputs].map(|value| self.encode(value));
-        let request = request!(
-            self,
-            DiffRequest {
-                id: old.id.clone(),
-                olds: olds,
-                old_inputs: old_inputs,
-                news: news
-            }
-        );
+        let request = rpc::DiffRequest {
+            urn: self.urn.clone(),
+            name: "it".into(),
+            r#type: self.token.clone(),
+            id: old.id.clone(),
+            olds,
+            old_inputs,
+            news,
+            ignore_changes: self.ignored(),
+        };
         Ok(self
             .client
             .call(async |plugin| plugin.diff(request).await)?)
@@ -127,6 +147,7 @@ impl<'a> Resource<'a> {
                 olds: olds,
                 old_inputs: old_inputs,
                 news: news,
+                ignore_changes: self.ignored(),
                 preview: preview
             }
         );
@@ -140,8 +161,10 @@ impl<'a> Resource<'a> {
         })
     }
 
-    pub(super) fn refresh(&self, old: &State) -> Result<State> {
-        let [outputs, inputs] = [&old.outputs, &old.inputs].map(|value| self.encode(value));
+    /// A refresh, or an import if `old` has only an ID.
+    pub(super) fn read(&self, old: &State) -> Result<State> {
+        let encode = |value: &Value| value.is_object().then(|| self.encode(value))?;
+        let [outputs, inputs] = [&old.outputs, &old.inputs].map(encode);
         let request = request!(
             self,
             ReadRequest {
@@ -179,12 +202,59 @@ impl<'a> Resource<'a> {
         Ok(())
     }
 
+    /// The engine gives an ignored path its old input before any plugin sees it.
+    pub(super) fn with_ignored_reset(&self, old_inputs: &Value, config: &Value) -> Value {
+        let mut config = config.clone();
+        let path = self.case.ignored.as_ref().map(Path::segments);
+        if let Some((Segment::Key(key), above)) = path.and_then(<[_]>::split_last) {
+            let old = above
+                .iter()
+                .fold(&reveal(old_inputs), child)
+                .get(key)
+                .cloned();
+            visit(&mut config, above, &mut |parent| {
+                if let Value::Object(members) = parent {
+                    members.remove(key);
+                    members.extend(old.clone().map(|old| (key.clone(), old)));
+                }
+            });
+        }
+        config
+    }
+
+    fn ignored(&self) -> Vec<String> {
+        self.case.ignored.iter().map(Path::to_string).collect()
+    }
+
     /// The engine opens secrets for a plugin that does not accept them, as the Go plugin does not.
     fn encode(&self, properties: &Value) -> Option<Struct> {
         Some(match self.plugin {
             Plugin::Go => to_struct(&reveal(properties)),
             _ => to_struct(properties),
         })
+    }
+}
+
+fn make_secret(config: &mut Value, path: &[Segment]) {
+    visit(config, path, &mut |value| {
+        if !value.is_null() && *value != UNKNOWN {
+            *value = secret(value.take());
+        }
+    });
+}
+
+/// Visits each value that `path` matches.
+fn visit(value: &mut Value, path: &[Segment], visitor: &mut dyn FnMut(&mut Value)) {
+    let Some((step, rest)) = path.split_first() else {
+        return visitor(value);
+    };
+    let children = match step {
+        Segment::Key(key) => Vec::from_iter(value.get_mut(key)),
+        Segment::Index(index) => Vec::from_iter(value.get_mut(index)),
+        Segment::Wildcard => value.as_array_mut().into_iter().flatten().collect(),
+    };
+    for child in children {
+        visit(child, rest, visitor);
     }
 }
 

@@ -1,21 +1,18 @@
 //! Writes a case as OpenTofu configuration.
 
+use ferrospan_property::Segment;
 use serde_json::Value;
 
 use crate::UNKNOWN;
 use crate::differential::case::{Case, Provider};
 use crate::differential::schema::{Field, Kind, Mode, elements};
+use crate::tofu::{address, snake_case};
 
 /// An expression of no particular type that is unknown while its resource is only planned.
 const UNKNOWN_EXPRESSION: &str = "jsondecode(terraform_data.later.id)";
 
 /// The resource behind every unknown.
 pub(super) const SOURCE_OF_UNKNOWNS: &str = "resource \"terraform_data\" \"later\" {}\n";
-
-/// A development override stands behind this address, so nothing asks its host.
-pub(super) fn address(provider: Provider) -> String {
-    format!("ferrospan.test/local/{provider}")
-}
 
 pub(super) fn provider(provider: Provider, settings: &Value) -> String {
     let setting = |(name, value): (&String, &Value)| match name.as_str() {
@@ -37,19 +34,33 @@ pub(super) fn provider(provider: Provider, settings: &Value) -> String {
     )
 }
 
-fn snake_case(camel: &str) -> String {
-    let letter = |c: char| {
-        c.is_uppercase()
-            .then_some('_')
-            .into_iter()
-            .chain(c.to_lowercase())
-    };
-    camel.chars().flat_map(letter).collect()
+pub(super) fn resource(case: &Case, config: &Value) -> String {
+    let (kind, mut body) = (case.type_name(), body(&case.schema, config));
+    if let Some(path) = &case.ignored {
+        let traversal = traversal(&case.schema, path.segments());
+        body += &format!("lifecycle {{\nignore_changes = [{}]\n}}\n", &traversal[1..]);
+    }
+    format!("resource \"{kind}\" \"case{}\" {{\n{body}}}\n", case.number)
 }
 
-pub(super) fn resource(case: &Case, config: &Value) -> String {
-    let (kind, body) = (case.type_name(), body(&case.schema, config));
-    format!("resource \"{kind}\" \"case{}\" {{\n{body}}}\n", case.number)
+pub(super) fn import(case: &Case, id: &Value) -> String {
+    let (kind, number) = (case.type_name(), case.number);
+    format!("import {{\nto = {kind}.case{number}\nid = {id}\n}}\n")
+}
+
+fn traversal(field: &Field, path: &[Segment]) -> String {
+    let member = |key: &String| field.members().find(|member| member.1 == *key);
+    match path {
+        [] | [Segment::Wildcard, ..] => String::new(),
+        _ if field.is_flattened() => format!("[0]{}", traversal(field.element(), path)),
+        [Segment::Index(index), rest @ ..] => {
+            format!("[{index}]{}", traversal(field.element(), rest))
+        }
+        [Segment::Key(key), rest @ ..] => match member(key) {
+            Some((name, _, member)) => format!(".{name}{}", traversal(member, rest)),
+            None => format!("[{key:?}]{}", traversal(field.element(), rest)),
+        },
+    }
 }
 
 fn body(object: &Field, value: &Value) -> String {

@@ -13,9 +13,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::batch::Batch;
-use super::case::{Case, Provider};
-use super::outcome::Expected;
+use super::case::{Case, Interlude, Provider};
+use super::outcome::{Action, Expected};
 use super::schema::{Field, elements};
+use crate::tofu::{address, override_provider};
 use crate::{Sandbox, tools};
 
 const STATE: &str = "project/terraform.tfstate";
@@ -27,14 +28,22 @@ pub(super) fn consult(batch: &Batch) -> Result<Vec<Result<Expected, String>>> {
     let mut run = Run::new(batch, sandbox)?;
 
     // Pulumi does not refresh unless asked, and its `up` plans anew once every input is known.
-    run.configure(&old, "", |case| &case.before)?;
-    let created = run.apply()?;
-    run.configure(&new, hcl::SOURCE_OF_UNKNOWNS, |case| &case.after)?;
+    let created = run.create(&old)?;
+    run.pass_interlude(&created)?;
+    let imports = |case: &Case| match case.interlude {
+        Interlude::Import => hcl::import(case, &created[&case.number]["id"]),
+        _ => String::new(),
+    };
+    run.configure(&new, hcl::SOURCE_OF_UNKNOWNS, |case| {
+        hcl::resource(case, &case.after) + &imports(case)
+    })?;
     let previewed = run.plan("-refresh=false")?;
-    run.configure(&new, "", |case| &case.resolved)?;
-    let applied = run.apply()?;
+    run.configure(&new, "", |case| {
+        hcl::resource(case, &case.resolved) + &imports(case)
+    })?;
+    let applied = run.apply("-refresh=false")?;
     let next = run.plan("-refresh=true")?;
-    if batch.provider == Provider::Aws {
+    if !batch.provider.is_fixture() {
         // The plugins need the names of these objects.
         run.output(&["destroy", "-auto-approve", "-refresh=false"])?;
     }
@@ -51,31 +60,52 @@ pub(super) fn consult(batch: &Batch) -> Result<Vec<Result<Expected, String>>> {
             });
         let (previewed, schema) = (previewed?, &case.schema);
         let canonical = |value: &Value| schema.canonical(&schema.to_pulumi(value));
+        let stored = case.at_first().schema.untyped(created?);
         Ok(Ok(Expected {
-            created: canonical(created?),
+            created: canonical(&stored),
+            stored,
+            prior: canonical(&previewed["before"]),
             action: plan::action(previewed)?,
             replace_paths: plan::replace_paths(schema, previewed),
             planned: canonical(&plan::planned(previewed)),
-            applied: canonical(applied?),
+            applied: canonical(&schema.untyped(applied?)),
             next: plan::action(next?)?,
         }))
     };
     batch.cases.iter().map(expected).collect()
 }
 
+/// A working directory in which OpenTofu has created each case's object.
+pub(super) struct Applied<'a>(Run<'a>);
+
+impl<'a> Applied<'a> {
+    pub(super) fn new(batch: &'a Batch, sandbox: Sandbox, settings: &Value) -> Result<Self> {
+        let mut run = Run::new(batch, sandbox)?;
+        run.create(settings).map(|_| Self(run))
+    }
+
+    pub(super) fn state_file(&self) -> PathBuf {
+        self.0.sandbox.path(STATE)
+    }
+
+    /// What the next plan does to each case, and OpenTofu's own words for it, which also count a
+    /// change of what is sensitive. Some never settle, under any client.
+    pub(super) fn plan(&mut self) -> Result<BTreeMap<usize, (Action, Value)>> {
+        let changes = self.0.plan("-refresh=false")?.into_iter();
+        changes
+            .map(|(number, it)| Ok((number, (plan::action(&it)?, it["actions"].clone()))))
+            .collect()
+    }
+}
+
 /// The schema of each of a provider's resource types.
 pub(super) fn schemas(provider: Provider) -> Result<BTreeMap<String, Field>> {
-    let batch = Batch {
-        provider,
-        cases: Vec::new(),
-        default_tags: Batch::changing_tags(),
-    };
-    let (sandbox, [settings, _]) = batch.prepare();
-    let run = Run::new(&batch, sandbox)?;
-    run.configure(&settings, "", |case| &case.before)?;
+    let batch = Batch::new(provider, Vec::new());
+    let run = Run::new(&batch, Sandbox::new())?;
+    run.configure(&Value::Null, "", |_| String::new())?;
     let all: Value = crate::json::parse(&run.output(&["providers", "schema", "-json"])?);
     let resources =
-        schema::entries(&all["provider_schemas"][hcl::address(provider)]["resource_schemas"]);
+        schema::entries(&all["provider_schemas"][address(provider)]["resource_schemas"]);
     Ok(resources
         .map(|(name, json)| (name, schema::block(&json["block"])))
         .collect())
@@ -92,14 +122,7 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn new(batch: &'a Batch, mut sandbox: Sandbox) -> Result<Self> {
         let (tofu, executable) = (tools::TOFU.path()?, batch.executable()?);
-        let binaries = executable.parent().context("the provider has no folder")?;
-        let (address, binaries) = (hcl::address(batch.provider), binaries.display());
-        let config = format!(
-            "provider_installation {{\ndev_overrides {{\n\"{address}\" = \"{binaries}\"\n}}\n}}\n"
-        );
-        let config = sandbox.write("tofurc", config);
-        sandbox.set_env("TF_CLI_CONFIG_FILE", config);
-        sandbox.set_env("TF_DISABLE_PLUGIN_TLS", "1");
+        override_provider(&mut sandbox, batch.provider, &executable);
         Ok(Self {
             tofu,
             batch,
@@ -112,7 +135,7 @@ impl<'a> Run<'a> {
         &self,
         settings: &Value,
         extra: &str,
-        config: impl Fn(&Case) -> &Value,
+        resource: impl Fn(&Case) -> String,
     ) -> Result<()> {
         fs_err::write(
             self.sandbox.path("project/main.tf"),
@@ -124,7 +147,37 @@ impl<'a> Run<'a> {
             .iter()
             .filter(|case| !self.refused.contains_key(&case.number))
         {
-            fs_err::write(self.file(case.number), hcl::resource(case, config(case)))?;
+            fs_err::write(self.file(case.number), resource(case))?;
+        }
+        Ok(())
+    }
+
+    /// The state of each case after its creation.
+    fn create(&mut self, settings: &Value) -> Result<BTreeMap<usize, Value>> {
+        self.configure(settings, "", |case| {
+            let case = case.at_first();
+            hcl::resource(&case, &case.before)
+        })?;
+        self.apply("-refresh=false")
+    }
+
+    fn pass_interlude(&mut self, created: &BTreeMap<usize, Value>) -> Result<()> {
+        match self.batch.interlude() {
+            Interlude::Nothing => {}
+            Interlude::Refresh => {
+                for case in &self.batch.cases {
+                    if let Some(object) = created.get(&case.number) {
+                        self.batch
+                            .disturb(&self.sandbox, case, &case.schema.untyped(object))?;
+                    }
+                }
+                self.apply("-refresh-only")?;
+            }
+            Interlude::Upgrade => {
+                let executable = self.batch.later_executable(&self.sandbox)?;
+                override_provider(&mut self.sandbox, self.batch.provider, &executable);
+            }
+            Interlude::Import => fs_err::remove_file(self.sandbox.path(STATE))?,
         }
         Ok(())
     }
@@ -134,8 +187,8 @@ impl<'a> Run<'a> {
     }
 
     /// The state of each case after applying the configuration.
-    fn apply(&mut self) -> Result<BTreeMap<usize, Value>> {
-        self.save_plan("-refresh=false")?;
+    fn apply(&mut self, refresh: &str) -> Result<BTreeMap<usize, Value>> {
+        self.save_plan(refresh)?;
         self.attempt(&["apply", "-json", PLAN])?;
         Ok(by_case(
             &self.state()?["resources"],

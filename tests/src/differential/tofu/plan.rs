@@ -15,6 +15,8 @@ pub(super) fn action(change: &Value) -> Result<Action> {
         .collect();
     Ok(match actions[..] {
         ["no-op"] => Action::Same,
+        // OpenTofu also updates its own record of which paths are sensitive, with no call to the provider.
+        ["update"] if change["before"] == planned(change) => Action::Same,
         ["update"] => Action::Update,
         ["delete", "create"] => Action::Replace,
         _ => bail!("OpenTofu planned {actions:?} for an existing object"),

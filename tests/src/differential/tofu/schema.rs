@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::differential::schema::{Field, Kind, Mode, Nesting};
 
-/// A block as an object. The aws types in use have no nested attributes.
+/// A block as an object. The types in use have no nested attributes.
 pub(super) fn block(json: &Value) -> Field {
     let attributes = entries(&json["attributes"]).map(|(name, json)| (name, attribute(json)));
     let blocks = entries(&json["block_types"]).map(|(name, json)| (name, nested_block(json)));

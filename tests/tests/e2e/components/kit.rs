@@ -13,15 +13,15 @@ use ferrospan_tests::Project;
 use serde_json::json;
 use tokio::runtime::Runtime;
 
-pub(super) const THING: &str = "kit:index:Thing";
+pub(crate) const THING: &str = "kit:index:Thing";
 
 /// A resource whose outputs are its inputs and a secret `token`.
-pub(super) fn thing(name: &str) -> Declaration {
+pub(crate) fn thing(name: &str) -> Declaration {
     Declaration::custom(THING, name)
 }
 
 /// A project that finds `kit` in this process.
-pub(super) struct Kit {
+pub(crate) struct Kit {
     project: Project,
     log: Log,
     _runtime: Runtime,
@@ -31,7 +31,7 @@ type Log = Arc<Mutex<Vec<String>>>;
 
 impl Kit {
     /// Serves things, and the component `kit:index:Site` that `construct` builds.
-    pub(super) fn serve<F, R>(construct: F) -> Self
+    pub(crate) fn serve<F, R>(construct: F) -> Self
     where
         F: Fn(ComponentContext, ConstructRequest) -> R + Send + Sync + 'static,
         R: Future<Output = Result<Map>> + Send,
@@ -50,7 +50,7 @@ impl Kit {
     }
 
     /// The things made and deleted since this was last called, as `+name` and `-name`.
-    pub(super) fn take_log(&self) -> Vec<String> {
+    pub(crate) fn take_log(&self) -> Vec<String> {
         std::mem::take(&mut self.log.lock().unwrap())
     }
 }

@@ -1,7 +1,7 @@
 //! Components and transforms written in Rust, with programs and components in other languages.
 
 mod example;
-mod kit;
+pub(crate) mod kit;
 mod languages;
 mod siblings;
 mod stack;

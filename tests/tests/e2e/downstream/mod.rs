@@ -4,6 +4,8 @@
 //! has only the crates that the file needs.
 
 mod bridge;
+mod extension;
+mod host;
 mod native;
 mod provider;
 mod rules;
@@ -19,8 +21,14 @@ use xtask::{cargo, workspace_root};
 use crate::release::run_cargo;
 
 /// Each file, the crates of ours that it may use, and any others.
-const PACKAGES: [(&str, &[&str], &str); 6] = [
+const PACKAGES: [(&str, &[&str], &str); 8] = [
     ("bridge", &["bridge"], ""),
+    (
+        "extension",
+        &["provider", "proto"],
+        "tower = { version = '0.5', features = ['util'] }",
+    ),
+    ("host", &["host", "transforms"], ""),
     (
         "native",
         &["provider"],

@@ -1,10 +1,10 @@
 use ferrospan_provider::native::{
-    Component, Config, Configured, Created, Function, Native, Outcome, Resource,
+    Component, Config, Configured, Created, Function, Method, Native, Outcome, Resource,
 };
 use ferrospan_provider::testing::{Harness, Op};
 use ferrospan_provider::{
-    ComponentContext, Context, Parameterize, Parameterized, Result, SubPackage, Version,
-    async_trait,
+    ComponentContext, Context, Parameterize, Parameterized, RegisteredResource, Result, SubPackage,
+    Version, async_trait,
 };
 
 #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -49,6 +49,21 @@ impl Component for Echo {
 }
 
 #[async_trait]
+impl Method for Echo {
+    type Inputs = Text;
+    type Outputs = Text;
+
+    async fn call(
+        &self,
+        _: &ComponentContext,
+        _: RegisteredResource,
+        inputs: Text,
+    ) -> Result<Text> {
+        Ok(inputs)
+    }
+}
+
+#[async_trait]
 impl Parameterize for Echo {
     type Package = Native;
 
@@ -60,7 +75,8 @@ impl Parameterize for Echo {
         Ok(Native::new(&package.name, package.version.clone())
             .with_resource("Echo", self.clone())
             .with_function("echo", self.clone())
-            .with_component("Echoes", self.clone()))
+            .with_component("Echoes", self.clone())
+            .with_method("Echoes", "repeat", self.clone()))
     }
 }
 
@@ -75,6 +91,7 @@ async fn an_extension_uses_the_settings_of_its_plugin() -> Result<()> {
         schema["resources"]["cave:index:Echoes"]["isComponent"],
         true
     );
+    assert!(schema["functions"]["cave:index:Echoes/repeat"].is_object());
     assert_eq!(
         harness.invoke("cave:index:echo", ()).await?["text"],
         "hi".into()

@@ -108,3 +108,34 @@ fn a_restored_cache_is_used_and_a_damaged_one_is_mended() {
         .assert_never_says("warning");
     assert_eq!(registry.take_downloads(), 1);
 }
+
+#[test]
+fn warming_a_cache_that_cannot_be_written_is_an_error() {
+    let mut sandbox = Sandbox::new();
+    let provider = tools::NULL.path().unwrap();
+    let warm =
+        |sandbox: &Sandbox| ferrospan(sandbox, &["cache", "warm", provider.to_str().unwrap()]);
+    for _ in 0..2 {
+        warm(&sandbox).succeeded();
+    }
+
+    // The folder takes files, but not this one.
+    let schemas = fs::read_dir(sandbox.path("pulumi/ferrospan"))
+        .unwrap()
+        .flatten();
+    for index in schemas.flat_map(|folder| fs::read_dir(folder.path()).unwrap().flatten()) {
+        fs::remove_file(index.path()).unwrap();
+        fs::create_dir(index.path()).unwrap();
+    }
+    warm(&sandbox)
+        .failed()
+        .assert_says("the schema was not stored");
+
+    sandbox.set_env(
+        "FERROSPAN_CACHE_DIR",
+        sandbox.write("file", "").join("cache"),
+    );
+    warm(&sandbox)
+        .failed()
+        .assert_says("cannot write to the cache");
+}

@@ -3,8 +3,12 @@
 mod cache;
 mod lock_file;
 mod network;
+mod plugin_cache;
 mod refusals;
+mod servers;
+mod settings;
 mod sources;
+mod trust;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -63,6 +67,28 @@ fn tofu_init(sandbox: &Sandbox, address: &str, constraints: &str, flags: &[&str]
         tools::TOFU.path().unwrap(),
         &[&["init", "-no-color"], flags].concat(),
     )
+}
+
+/// Fetches a version afresh with OpenTofu and then with us, and asserts that both lock the same or
+/// both fail. `each` is called after each. Returns our run.
+#[track_caller]
+fn fetch_like_tofu(sandbox: &Sandbox, version: &str, mut each: impl FnMut(&Run)) -> Run {
+    let mut outcome = |run: &Run| {
+        each(run);
+        let entry = run.status.success().then(|| locked(sandbox));
+        fs::remove_file(sandbox.path(LOCK_FILE)).ok();
+        fs::remove_dir_all(sandbox.path("project/.terraform")).ok();
+        entry
+    };
+    let tofu = tofu_init(sandbox, "hashicorp/random", version, &[]);
+    let theirs = outcome(&tofu);
+    let run = ferrospan(sandbox, &["lock", "random", "--version", version]);
+    assert_eq!(outcome(&run), theirs, "{run}\n{tofu}");
+    run
+}
+
+fn use_methods(registry: &Registry, sandbox: &Sandbox, methods: &str) {
+    registry.configure(sandbox, &format!("provider_installation {{\n{methods}\n}}"));
 }
 
 /// The lock file without its comments.

@@ -4,10 +4,6 @@ use ferrospan_tests::Op::{Create, Delete};
 
 use super::*;
 
-fn use_methods(registry: &Registry, sandbox: &Sandbox, methods: &str) {
-    registry.configure(sandbox, &format!("provider_installation {{\n{methods}\n}}"));
-}
-
 fn folder_mirror(root: &Path) -> String {
     format!("filesystem_mirror {{ path = {root:?} }}")
 }
@@ -189,7 +185,7 @@ fn a_source_that_cannot_serve_says_why() {
         ),
         (
             folder_mirror(Path::new("~/mirror")),
-            "the filesystem_mirror ~/mirror is not a folder",
+            ".tofurc:2: the path of this filesystem_mirror is not a folder",
         ),
         (
             folder_mirror(&sandbox.path("mirror")),

@@ -1,4 +1,5 @@
 # Changes made outside Pulumi: what a refresh prints, and then the preview. `scenario.rs` has the form.
+# The notes are those of `FERROSPAN_NOTES=values`.
 
 nothing:
   type: Blocks
@@ -99,12 +100,14 @@ default-of-a-set-element:
   type: Sample
   before: { targets: [{ host: h }, { host: g }] }
   drift: { target: [{ host: g, port: 443 }, { host: h, port: 80 }] }
+  drifted: 'targets[0].port: 443 => 80'
   refresh: '~ targets: [ ~ [0]: { + port: 80 } ]'
   shows: '~ targets: [ ~ [0]: { - port: 80 } ]'
   note: 'planned by the provider: targets[0].port: 80 => 443'
   # The Framework's defaults are computed members, which a refresh leaves out of the inputs.
+  # With no entry, Pulumi prints the inputs as they are.
   framework:
-    refresh: &bare '~ targets: [ ~ [0]: { } ]'
+    refresh: &bare 'targets: [ [0]: { host: "h" } [1]: { host: "g" } ]'
     shows: *bare
 set-of-blocks-gains-one:
   type: Blocks
@@ -144,6 +147,7 @@ ignored-scalar:
   options: { ignoreChanges: [mode] }
   before: { mode: first, note: a }
   drift: { mode: theirs }
+  drifted: 'mode: "first" => "theirs"'
   after: { mode: second, note: b }
   shows: &note '~ note: "a" => "b"'
   stores: { mode: theirs, note: b }
@@ -152,6 +156,7 @@ ignored-cause-of-replacement:
   options: { ignoreChanges: [zone] }
   before: { zone: a, note: a }
   drift: { zone: theirs }
+  drifted: 'zone: "a" => "theirs"'
   after: { zone: b, note: b }
   shows: *note
   stores: { zone: theirs }
@@ -160,6 +165,7 @@ ignored-nested-path:
   options: { ignoreChanges: [settings.size] }
   before: { settings: { size: 1 }, note: a }
   drift: { settings: [{ size: 5 }] }
+  drifted: 'settings.size: 1 => 5'
   after: { settings: { size: 2 }, note: b }
   shows: *note
   stores: { settings: [{ size: 5 }] }
@@ -168,6 +174,7 @@ ignored-key:
   options: { ignoreChanges: ['tags["k.8"]', tags.owner] }
   before: { name: a, tags: { k.8: one, b: one } }
   drift: { tags: { k.8: one, b: one, owner: theirs } }
+  drifted: 'tags.owner: added "theirs"'
   after: { name: a, tags: { k.8: two, b: two } }
   shows: '~ tags: { ~ b: "one" => "two" }'
   stores: { tags: { k.8: one, b: two, owner: theirs } }
@@ -176,6 +183,7 @@ ignored-map:
   options: { ignoreChanges: ["tags.*"] }
   before: { name: a, tags: { a: one }, note: a }
   drift: { tags: { a: one, owner: theirs } }
+  drifted: 'tags.owner: added "theirs"'
   after: { name: a, tags: { b: two }, note: b }
   shows: *note
   stores: { tags: { a: one, owner: theirs } }
@@ -184,6 +192,7 @@ ignored-everything:
   options: { ignoreChanges: ["*"] }
   before: { note: a, items: [{ name: a }] }
   drift: { note: theirs }
+  drifted: 'note: "a" => "theirs"'
   after: { note: b, rules: [{ port: 1 }] }
   stores: { note: theirs }
 ignored-set-member:
@@ -197,6 +206,7 @@ ignored-set-member-reordered:
   options: { ignoreChanges: ["items[*].mode"] }
   before: { items: [{ name: a, mode: r }, { name: b, mode: w }], note: a }
   drift: { item: [{ name: a, mode: theirs }, { name: b, mode: w }] }
+  drifted: 'items[0].mode: "r" => "theirs"'
   after: { items: [{ name: b, mode: new }, { name: a, mode: new }], note: b }
   shows: *note
   stores: { item: [{ name: a, mode: theirs }, { name: b, mode: w }] }
@@ -231,6 +241,7 @@ ignored-member-of-a-last-list-element:
   options: { ignoreChanges: ["rules[*].protocol"] }
   before: { rules: [{ port: 80, protocol: tcp }] }
   drift: { rule: [{ port: 80, protocol: theirs, rule_id: rule-80 }] }
+  drifted: 'rules[0].protocol: "tcp" => "theirs"'
   after: { rules: [{ port: 80, protocol: udp }, { port: 53, protocol: udp }] }
   shows: '~ rules: [ + [1]: { + port: 53 + protocol: "udp" } ]'
   stores: { rule: [{ port: 80, protocol: theirs, rule_id: rule-80 }, { port: 53, protocol: udp, rule_id: rule-53 }] }
@@ -250,6 +261,7 @@ ignored-in-a-replacement:
   options: { ignoreChanges: [note] }
   before: { zone: a, note: first }
   drift: { note: theirs }
+  drifted: 'note: "first" => "theirs"'
   after: { zone: b, note: second }
   replaced: true
   shows: '~ zone: "a" => "b"'
@@ -260,6 +272,14 @@ ignored-list-index:
   options: { ignoreChanges: ["words[0]"] }
   before: { words: [a, b] }
   drift: { word: [theirs, b] }
+  drifted: 'words[0]: "a" => "theirs"'
   after: { words: [z, c, d] }
   shows: '~ words: [ ~ [1]: "b" => "c" + [2]: "d" ]'
   stores: { word: [theirs, c, d] }
+# The provider is sent the checksum that it stored, and plans a checksum of that.
+ignored-value-that-is-stored-as-a-hash:
+  only: sdk
+  type: Scripted
+  options: { ignoreChanges: [script] }
+  before: { script: first }
+  after: { script: second }

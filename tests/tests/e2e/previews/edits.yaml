@@ -17,7 +17,7 @@ default-restored:
   before: { mode: fast }
   after: {}
   shows: '- mode: "fast"'
-  note: 'planned by the provider: mode: "fast" => "standard"'
+  note: 'planned by the provider: mode: changed'
   stores: { mode: standard }
 suppressed:
   type: Planned
@@ -30,7 +30,6 @@ normalised:
   before: { host: One }
   after: { host: Two }
   shows: '~ host: "one" => "Two"'
-  note: 'planned by the provider: host: "one" => "two"'
 emptied:
   type: Thing
   before: { name: a, note: text }
@@ -106,7 +105,7 @@ computed-forces-replacement:
   after: { note: second }
   replaced: true
   shows: '~ note: "first" => "second"'
-  note: 'replacement is forced by revision planned by the provider: revision: "of-first" => [unknown]'
+  note: replacement is forced by revision
 deleted-first:
   type: Sample
   before: { zone: a }
@@ -161,24 +160,23 @@ default-tags:
   before: { tags: { own: one } }
   shows: '~ tagsAll: { - old: [unknown] + team: [unknown] }'
   entries: { tagsAll.env: update, tagsAll.old: delete, tagsAll.team: add }
-  note: 'planned by the provider: tagsAll.env: "test" => "live" tagsAll.old: removed "gone" tagsAll.team: added "data"'
+  note: 'planned by the provider: tagsAll.env: changed to "live" tagsAll.team: added "data"'
   stores: { tags_all: { kept: same, env: live, team: data, own: one } }
 default-tag-changes-alone:
   type: Tagged
   before: { tags: { old: mine, team: mine } }
-  shows: '~ tagsAll: { }'
-  note: 'planned by the provider: tagsAll.env: "test" => "live"'
+  entries: { tagsAll: update }
+  note: 'planned by the provider: tagsAll.env: changed to "live"'
 own-tag-changes:
   type: Tagged
   before: { tags: { env: mine, old: mine, team: mine, a: one } }
   after: { tags: { env: mine, old: mine, team: mine, a: two, b: one } }
-  shows: '~ tags: { ~ a: "one" => "two" + b: "one" } ~ tagsAll: { + b: [unknown] }'
-  note: 'planned by the provider: tagsAll.a: "one" => "two" tagsAll.b: added "one"'
+  shows: '~ tags: { ~ a: "one" => "two" + b: "one" }'
 default-tags-beside-a-secret:
   type: Tagged
   before: { tags: { old: mine, env: mine, own: { "fn::secret": hidden-tag } } }
   shows: '~ tagsAll: { + team: [unknown] }'
-  note: 'planned by the provider: tagsAll.team: added'
+  note: 'planned by the provider: tagsAll.team: added "data"'
 
 # Lists
 
@@ -296,9 +294,21 @@ set-member-default-overridden:
   before: { targets: [{ host: g }, { host: h }] }
   after: { targets: [{ host: g }, { host: h, port: 80 }] }
   shows: '~ targets: [ ~ [1]: { + port: 80 } ]'
-  note: 'planned by the provider: targets[1].port: 443 => 80'
 nested-set:
   type: Blocks
   before: { items: [{ name: a, cidrs: [p, q] }] }
   after: { items: [{ name: a, cidrs: [q, r, p] }] }
   shows: '~ items: [ ~ [0]: { ~ cidrs: [ + [1]: "r" ] } ]'
+
+# Changes that Pulumi has nothing to print for
+
+# The entry would print only brackets, so the replacement rests on the property's name alone.
+computed-member-forces-replacement:
+  only: framework
+  type: Serial
+  before: { note: first, block: { label: a } }
+  after: { note: second, block: { label: a } }
+  replaced: true
+  shows: '~ note: "first" => "second"'
+  note: replacement is forced by block.serial
+  entries: { note: update }

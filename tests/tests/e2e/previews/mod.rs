@@ -33,6 +33,7 @@ fn edits() {
 #[test]
 fn drift_and_ignored_changes() {
     let mut scenarios = Scenarios::load("drift.yaml");
+    scenarios.project.set_env("FERROSPAN_NOTES", "values");
     scenarios.create();
     let runs = [scenarios.refresh(), scenarios.preview(), scenarios.finish()];
     for run in runs {
@@ -63,6 +64,28 @@ fn the_note_names_its_resource_once_and_can_be_switched_off() {
 
     project.remove_env("FERROSPAN_NOTES");
     assert_eq!(project.up().messages("info"), [note]);
+}
+
+#[test]
+fn a_note_gives_no_value_that_pulumi_may_have_been_told_to_hide() {
+    let mut project = Project::new();
+    project.add(&tools::LOCAL, &[]);
+    let mut file = json!({
+        "type": "local:File",
+        "properties": { "filename": "it.txt", "content": "text", "filePermission": "0640" },
+    });
+    project.program(json!({ "resources": { "it": file } }));
+    project.up();
+    file["properties"]["filePermission"].take();
+    file["options"] = json!({ "additionalSecretOutputs": ["filePermission"] });
+    project.program(json!({ "resources": { "it": file } }));
+
+    let note = |project: &Project| screen::messages(&project.preview(), "it", "info");
+    let opening =
+        "replacement is forced by filePermission planned by the provider: filePermission:";
+    assert_eq!(note(&project), format!("{opening} changed"));
+    project.set_env("FERROSPAN_NOTES", "values");
+    assert_eq!(note(&project), format!(r#"{opening} "0640" => "0777""#));
 }
 
 #[test]

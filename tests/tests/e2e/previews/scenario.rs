@@ -28,9 +28,12 @@ struct Scenario {
     #[serde(default)]
     options: Map<String, Value>,
 
-    /// What the refresh shows. This and the next three are empty unless given.
+    /// What the refresh shows. This and the next four are empty unless given.
     #[serde(default)]
     refresh: String,
+    /// What the refresh's note says, below its heading.
+    #[serde(default)]
+    drifted: String,
     /// What the preview shows.
     #[serde(default)]
     shows: String,
@@ -119,10 +122,16 @@ impl Scenarios {
         self.compare("refresh", |name, scenario| {
             (screen::changes(&refresh, name), scenario.refresh.clone())
         });
-        self.compare("note of the refresh", |name, _| {
-            (screen::messages(&refresh, name, "info"), String::new())
+        self.compare("note of the refresh", |name, scenario| {
+            let note = screen::messages(&refresh, name, "info");
+            (
+                note.replace("changed outside Pulumi: ", ""),
+                scenario.drifted.clone(),
+            )
         });
-        self.project.refresh().assert_no_changes();
+        let again = self.project.refresh();
+        again.assert_no_changes();
+        again.assert_never_says("outside Pulumi");
         refresh
     }
 

@@ -1,4 +1,4 @@
-//! The previews that `docs/diffs.md` shows, from Ferrospan and from the Go plugin, on one stack.
+//! The previews that `docs/concepts/diffs.md` shows, from both plugins, on one stack.
 
 use std::env;
 use std::path::Path;
@@ -49,7 +49,7 @@ fn the_manual_shows_what_each_plugin_prints() {
     project.switch_to(Plugin::DropIn);
     let ours = project.preview();
 
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/diffs.md");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/concepts/diffs.md");
     let page = fs::read_to_string(&path).unwrap();
     let mut true_page = page.clone();
     for name in RESOURCES {
@@ -68,7 +68,7 @@ fn the_manual_shows_what_each_plugin_prints() {
     } else {
         assert!(
             page == true_page,
-            "docs/diffs.md is out of date. Run this test with {UPDATE_VARIABLE}=1 to make it:\n{true_page}"
+            "docs/concepts/diffs.md is out of date. Run this test with {UPDATE_VARIABLE}=1 to make it:\n{true_page}"
         );
     }
 }

@@ -1,7 +1,6 @@
 //! Rules on Terraform providers.
 
-use std::env::consts::{ARCH, OS};
-
+use ferrospan_tests::registry::PLATFORM;
 use ferrospan_tests::{Fixture, Op, Project, is_secret, reveal, tools};
 use serde_json::json;
 
@@ -43,12 +42,8 @@ fn adding_a_tag_rule_to_a_live_stack_replaces_nothing() {
 #[test]
 fn tags_come_from_the_index_of_the_version_in_use() {
     let project = Project::new();
-    let (os, arch) = (
-        OS.replace("macos", "darwin"),
-        ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64"),
-    );
     let release = |version| {
-        format!("mirror/example.com/acme/sdk/{version}/{os}_{arch}/terraform-provider-sdk")
+        format!("mirror/example.com/acme/sdk/{version}/{PLATFORM}/terraform-provider-sdk")
     };
     let mirror = format!(
         "filesystem_mirror {{ path = {:?} }}",
@@ -80,4 +75,22 @@ fn tags_come_from_the_index_of_the_version_in_use() {
             .iter()
             .all(|call| call["call"] != "GetProviderSchema")
     );
+}
+
+#[test]
+fn the_component_names_what_it_cannot_reach_and_a_type_that_is_misspelt() {
+    let project = Project::new();
+    project.add(&tools::SDK_FIXTURE, &["--include", "sdk_thing"]);
+    Fixture::of(&project).put("sdk_thing", "found", &json!({ "id": "found" }));
+    let rules = json!([{ "tags": { "team": "data" } }, { "match": { "type": "sdk:Thign" }, "options": { "protect": true } }]);
+    project.program(json!({ "resources": {
+        "sdk": { "type": "pulumi:providers:sdk", "defaultProvider": true },
+        "policy": transforms("children", rules),
+        "own": { "type": "sdk:Thing", "options": { "parent": "${policy}" } },
+        "read": { "type": "sdk:Thing", "get": { "id": "found" }, "options": { "parent": "${policy}" } },
+        "child": { "type": "sdk:Thing", "options": { "parent": "${read}" } },
+    }}));
+    let preview = project.preview();
+    preview.assert_says(r#"the rules were not applied to "child""#);
+    preview.assert_says("Did you mean `sdk:Thing`?");
 }

@@ -7,8 +7,10 @@ use ferrospan_tests::{Fixture, Moto, Project, Run, is_conformance_run, tools};
 use fs_err as fs;
 use serde_json::{Value, json};
 
+use super::{after, transforms};
+
 /// Only the example has buckets, since moto drops the tags with which one is created.
-const AWS_TYPES: &str = "aws_s3_bucket,aws_sqs_queue,aws_ssm_parameter";
+const AWS_TYPES: &str = "aws_s3_bucket,aws_sqs_queue,aws_ssm_parameter,aws_eks_node_group";
 const SDK_TYPES: &str = "sdk_thing,sdk_named";
 const PACKAGES: [&str; 3] = ["ferrospan", "aws", "sdk"];
 
@@ -44,6 +46,24 @@ fn one_rule_file_tags_names_protects_and_imports_in_three_languages_conformance(
     });
 
     the_example_says_what_its_readme_shows(&mut project);
+    a_node_groups_tags_are_not_its_labels(&project);
+}
+
+fn a_node_groups_tags_are_not_its_labels(project: &Project) {
+    let properties = json!({
+        "clusterName": "shop", "nodeRoleArn": "arn:aws:iam::123456789012:role/nodes", "subnetIds": ["subnet-1"],
+        "scalingConfig": { "desiredSize": 1, "minSize": 1, "maxSize": 1 },
+    });
+    project.program(json!({ "resources": {
+        "policy": transforms("stack", json!([{ "tags": { "team": "data" } }])),
+        "nodes": after("policy", json!({ "type": "aws:EksNodeGroup", "properties": properties })),
+    }}));
+    let preview = project.preview();
+    let inputs = &preview.step("nodes").inputs;
+    assert_eq!(
+        [&inputs["tags"], &inputs["labels"]],
+        [&json!({ "team": "data" }), &Value::Null]
+    );
 }
 
 /// Makes a stack and the objects that it is to adopt, deploys it, and checks every rule's effect.

@@ -1,10 +1,13 @@
-//! The component `ferrospan:index:Transforms`.
+//! Rules: the component `ferrospan:index:Transforms`, and those of a whole project.
 
 mod bridged;
 mod depends_on;
 mod languages;
+mod ordering;
+mod project;
 mod reach;
 mod shop;
+mod whole_project;
 
 use ferrospan_tests::is_conformance_run;
 use serde_json::{Value, json};

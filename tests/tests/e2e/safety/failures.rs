@@ -1,6 +1,9 @@
 //! Calls that fail or take too long. `fault_suite` has every fault at every call.
 
-use ferrospan_tests::Op::{Delete, Replace, Same};
+use std::thread;
+use std::time::Duration;
+
+use ferrospan_tests::Op::{Replace, Same};
 use ferrospan_tests::{Client, Fixture, Plugin, Sandbox, reveal, tools};
 use serde_json::json;
 
@@ -23,8 +26,6 @@ fn what_a_failed_apply_leaves_is_recorded_and_then_mended() {
         });
         if with_new {
             resources["created"] = json!({ "type": "framework:Private" });
-            resources["inconsistent"] =
-                json!({ "type": "framework:Inconsistent", "properties": { "cmds": [] } });
         }
         project.program(json!({ "resources": resources }));
     };
@@ -39,17 +40,11 @@ fn what_a_failed_apply_leaves_is_recorded_and_then_mended() {
         fail("Create", "framework_private"),
     ]));
     let failure = project.pulumi(&UP_TO_THE_END).failed();
-    failure
-        .assert_says("'cmds'")
-        .assert_says("bug in the provider")
-        .assert_never_says("still exists");
+    failure.assert_never_says("still exists");
     let errors = failure.messages("error").concat();
     assert_eq!(errors.matches("injected error").count(), 3, "{failure}");
     let state = project.state();
-    assert_eq!(
-        state.names(),
-        ["created", "inconsistent", "swapped", "updated"]
-    );
+    assert_eq!(state.names(), ["created", "swapped", "updated"]);
     assert_eq!(state["created"].id, "private-1");
     assert_eq!(state["swapped"].id, "identified-2");
     assert_eq!(fixture.ids("framework_identified"), ["identified-2"]);
@@ -59,19 +54,48 @@ fn what_a_failed_apply_leaves_is_recorded_and_then_mended() {
     fixture.inject(&json!([]));
     let refresh = project.refresh();
     assert_eq!(refresh.step("created").op, Same);
-    let mending = project.pulumi(&UP_TO_THE_END).failed();
+    let mending = project.up();
     mending.assert_says("failed part-way");
     for name in ["created", "swapped"] {
         assert_eq!(mending.step(name).op, Replace);
     }
     assert_eq!(fixture.ids("framework_private"), ["private-2"]);
 
-    // The inconsistent one has failed again, and is destroyed while still tainted.
-    let destroy = project.destroy();
-    assert!(destroy.changes().contains(&("inconsistent", Delete)));
-    for kind in ["thing", "identified", "private", "inconsistent"] {
+    project.destroy();
+    for kind in ["thing", "identified", "private"] {
         assert_eq!(fixture.ids(&format!("framework_{kind}")), [""; 0]);
     }
+}
+
+#[test]
+fn an_update_that_fails_beside_a_delete_is_not_undone_as_its_damage() {
+    let driver = Driver::new(&tools::FRAMEWORK_FIXTURE);
+    let inputs = |note| json!({ "name": "in-common", "note": note });
+    let kept = driver.create("Thing", inputs("old"));
+    let doomed = driver.create("Slow", json!({ "note": "in-common" }));
+    let fault = json!({ "call": "Update", "action": "error", "after": true, "times": 1 });
+    driver.fixture.inject(&json!([fault]));
+    let wait_for = |call: &str| {
+        let mut calls = (0..6000).flat_map(|_| {
+            thread::sleep(Duration::from_millis(10));
+            fs_err::read_to_string(driver.sandbox.path("fixtures/calls.jsonl"))
+        });
+        assert!(calls.any(|log| log.contains(call)), "no {call}");
+    };
+    driver.fixture.take_calls();
+
+    // The delete reads `kept`, and then waits for the slow create, which it may affect too.
+    thread::scope(|scope| {
+        scope.spawn(|| driver.create("Slow", json!({ "seconds": 3, "note": "in-common" })));
+        wait_for("ApplyResourceChange");
+        scope.spawn(|| driver.delete(&doomed).unwrap());
+        wait_for("ReadResource");
+        driver.update(&kept, inputs("new")).unwrap_err();
+    });
+    assert_eq!(
+        driver.fixture.object("framework_thing", "thing-1")["note"],
+        "new"
+    );
 }
 
 #[test]

@@ -1,23 +1,27 @@
-//! Import and refresh tell the truth about an object, in as few inputs as it takes.
+//! Import and refresh tell the truth about an object. `imports` tries the generated code on real servers.
 
-use ferrospan_tests::{Op, Postgres, Project, tools};
-use fs_err as fs;
+use ferrospan_tests::tools;
 use serde_json::json;
 
 use super::driver::Driver;
 use super::{FIXTURES, project_on};
 
 #[test]
-fn imported_inputs_are_the_fewest_that_plan_no_change() {
+fn imported_inputs_leave_out_defaults_and_conflicts() {
     for provider in FIXTURES {
         let driver = Driver::new(provider);
         for (id, inherit, limit, expected) in [
-            ("usual", true, -1, json!({ "name": "usual" })),
+            (
+                "usual",
+                true,
+                -1,
+                json!({ "name": "usual", "az": "zone-b" }),
+            ),
             (
                 "odd",
                 false,
                 0,
-                json!({ "name": "odd", "inherit": false, "connectionLimit": 0 }),
+                json!({ "name": "odd", "az": "zone-b", "inherit": false, "connectionLimit": 0 }),
             ),
         ] {
             let object = json!({
@@ -35,60 +39,51 @@ fn imported_inputs_are_the_fewest_that_plan_no_change() {
         let rules = json!([{ "port": 22 }, { "port": 53, "protocol": "udp" }]);
         let created = driver.create("Blocks", json!({ "rules": rules }));
         let imported = driver.import("Blocks", &created.id);
-        assert_eq!(imported.inputs["rules"][1], rules[1]);
-        assert_eq!(imported.inputs.as_object().unwrap().len(), 1);
+        assert_eq!(imported.inputs, json!({ "rules": rules }));
         driver.assert_settled(&imported);
     }
 }
 
 #[test]
-fn an_imported_input_that_is_the_id_stays() {
+fn a_computed_input_stays_unless_a_new_object_would_get_its_value() {
     let fields = json!({
         "id": { "mode": "computed", "keep": true, "value": "{bucket}" },
         "bucket": { "mode": "optional_computed", "keep": true },
         "region": { "mode": "optional_computed", "keep": true },
+        "class": { "default": "standard" },
+        "note": {},
+        "rule": { "type": "list", "nesting": "block", "fields": {
+            "days": { "type": "int", "mode": "optional_computed", "keep": true },
+            "prefix": { "default": "all" },
+        }},
     });
-    let driver = Driver::with_type(
-        &tools::FRAMEWORK_FIXTURE,
-        "bucket",
-        json!({ "fields": fields }),
-    );
-    driver.create("Bucket", json!({ "bucket": "logs", "region": "north" }));
-    let imported = driver.import("Bucket", "logs");
-    assert_eq!(imported.inputs, json!({ "bucket": "logs" }));
+    for provider in FIXTURES {
+        let driver = Driver::with_type(provider, "bucket", json!({ "fields": fields }));
+        let rules = json!([{ "days": 60 }, { "days": 7, "prefix": "tmp" }]);
+        let inputs = json!({ "bucket": "logs", "region": "north", "rules": rules });
+        let created = driver.create("Bucket", inputs.clone());
+        let imported = driver.import("Bucket", &created.id);
+        assert_eq!(imported.inputs, inputs);
+        driver.assert_settled(&imported);
+    }
 }
 
 #[test]
-fn an_imported_role_keeps_false_and_zero_and_its_code_previews_empty() {
-    let server = Postgres::start();
-    server.query("CREATE ROLE legacy NOINHERIT CONNECTION LIMIT 0");
-    let project = Project::new();
-    project.add(&tools::POSTGRESQL, &[]);
-    project.configure("postgresql", &server.settings());
-    let role = [("postgresql:index/role:Role", "legacy", "legacy")];
-    project.import(&role);
-    assert_eq!(
-        project.state()["legacy"].inputs,
-        json!({ "name": "legacy", "inherit": false, "connectionLimit": 0 })
-    );
-
-    // Once more from the same file, and this time for the code.
-    project.pulumi(&["state", "delete", "--all"]).succeeded();
-    let import = [
-        "import",
-        "--file=import.json",
-        "--skip-preview",
-        "--out=code",
-    ];
-    project.pulumi(&import).succeeded();
-    let code = fs::read_to_string(project.path("project/code")).unwrap();
-    assert!(
-        code.contains("inherit: false") && !code.contains("roleId"),
-        "{code}"
-    );
-    project.program(code);
-    let up = project.up();
-    assert_eq!(up.step("legacy").op, Op::Same, "{up}");
+fn an_import_tries_inputs_in_groups() {
+    for provider in FIXTURES {
+        let (mut fields, mut inputs) = (json!({}), json!({}));
+        for letters in ('a'..='j').flat_map(|a| ('a'..='j').map(move |b| format!("{a}{b}"))) {
+            fields[format!("usual{letters}")] = json!({ "default": "usual" });
+            fields[format!("chosen{letters}")] = json!({ "default": "usual" });
+            inputs[format!("chosen{letters}")] = json!(letters);
+        }
+        let driver = Driver::with_type(provider, "wide", json!({ "fields": fields }));
+        let created = driver.create("Wide", inputs.clone());
+        driver.fixture.take_calls();
+        assert_eq!(driver.import("Wide", &created.id).inputs, inputs);
+        let calls = driver.fixture.take_calls().len();
+        assert!(calls < 20, "{calls} calls");
+    }
 }
 
 /// `life_cycle` tries the command.

@@ -37,7 +37,7 @@ fn digits() {
             .client
             .check(&driver.token("Collections"), "it", &inputs);
         let failures = checked.unwrap().failures;
-        assert!(failures[0].reason.starts_with("'ratio' must be a number"));
+        assert!(failures[0].reason.contains("more than 4096 digits"));
     }
 }
 
@@ -45,7 +45,7 @@ fn digits() {
 #[test]
 fn conformance_of_message_sizes() {
     let driver = Driver::new(&tools::FRAMEWORK_FIXTURE);
-    let mut limits = vec![(400, "419430400 bytes")];
+    let mut limits = vec![(400, "419430400 bytes"), (90, "the limit is 85 MiB")];
     if is_conformance_run() {
         limits.push((256, "at most 256 MiB"));
     }

@@ -135,3 +135,13 @@ fn pulumi_accepts_the_schema_and_python_imports_its_sdk() {
     let with_provider = schema["resources"].as_object().unwrap().len() + 1;
     assert_eq!(import.succeeded().json(), with_provider);
 }
+
+#[test]
+fn each_of_ten_thousand_blocks_in_a_set_keeps_its_computed_member() {
+    let driver = Driver::new(&tools::RAW_FIXTURE);
+    let members = Vec::from_iter((0..10_000).map(|n| json!({ "text": n.to_string() })));
+    let thing = driver.create("Thing", json!({ "name": "big", "members": members }));
+    let stored = thing.outputs["members"].as_array().unwrap().iter();
+    assert_eq!(stored.filter(|it| it["id"].is_string()).count(), 10_000);
+    assert_eq!(driver.diff(&thing, &thing.inputs).unwrap(), [""; 0]);
+}

@@ -1,9 +1,9 @@
 //! What a provider's process is given, what it may tell the user, and how it ends.
 
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use ferrospan_tests::{Fixture, Project, Sandbox, tools};
+use ferrospan_tests::{Client, Fixture, Package, Plugin, Project, Sandbox, tools};
 use fs_err as fs;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use super::{project_on, wait_until};
 /// Asserts that no plugin of `sandbox` runs, nor any provider that logged one of `calls`, and that
 /// their sockets are gone.
 #[track_caller]
-pub(super) fn assert_nothing_is_left(sandbox: &Sandbox, calls: &[Value]) {
+pub(crate) fn assert_nothing_is_left(sandbox: &Sandbox, calls: &[Value]) {
     let providers = Vec::from_iter(calls.iter().map(|call| call["pid"].to_string()));
     assert!(!providers.is_empty());
     let root = sandbox.path("").display().to_string();
@@ -42,14 +42,80 @@ fn the_socket_is_private_and_ends_with_a_killed_plugin_as_the_provider_does() {
     let [folder] = &socket_folders(&driver.sandbox)[..] else {
         panic!("there is not one folder for the socket")
     };
-    let mode = fs::metadata(folder).unwrap().permissions().mode();
-    assert_eq!(mode & 0o777, 0o700);
+    assert_eq!(mode(folder), 0o700);
     let mut entries = fs::read_dir(folder).unwrap().flatten();
     assert!(entries.any(|entry| entry.file_type().unwrap().is_socket()));
 
     let plugin = Pid::from_raw(driver.client.pid().try_into().unwrap()).unwrap();
     kill_process(plugin, Signal::KILL).unwrap();
     assert_nothing_is_left(&driver.sandbox, &driver.fixture.take_calls());
+}
+
+fn mode(path: &Path) -> u32 {
+    fs::metadata(path).unwrap().permissions().mode() & 0o777
+}
+
+/// The SDK fixture, run by a script that first does `before`.
+fn wrapped_fixture(sandbox: &Sandbox, before: &str) -> PathBuf {
+    let fixture = tools::SDK_FIXTURE.path().unwrap();
+    let script = format!("#!/bin/sh\n{before}\nexec '{}'\n", fixture.display());
+    let wrapper = sandbox.write("bin/terraform-provider-sdk", script);
+    fs::set_permissions(&wrapper, std::fs::Permissions::from_mode(0o755)).unwrap();
+    wrapper
+}
+
+#[test]
+fn a_socket_in_the_temporary_folder_is_private_too_and_goes_alone() {
+    for signal in [Signal::KILL, Signal::TERM] {
+        let sandbox = Sandbox::new();
+        let old_sdk = "unset PLUGIN_UNIX_SOCKET_DIR\numask 0\necho kept > \"$TMPDIR/artifact\"";
+        let package = Package::local(&wrapped_fixture(&sandbox, old_sdk), &[]);
+        let client = Client::configured(Plugin::under_test(), &sandbox, &package, &json!({}));
+        client
+            .create("sdk:index/thing:Thing", "it", &json!({}), false)
+            .unwrap();
+        let entries = fs::read_dir(sandbox.path("tmp")).unwrap().flatten();
+        let sockets = entries.filter(|entry| entry.file_type().unwrap().is_socket());
+        let [socket] = Vec::from_iter(sockets.map(|it| it.path()))
+            .try_into()
+            .unwrap();
+        assert_eq!(mode(&socket), 0o600);
+
+        let plugin = Pid::from_raw(client.pid().try_into().unwrap()).unwrap();
+        kill_process(plugin, signal).unwrap();
+        assert_nothing_is_left(&sandbox, &Fixture::of(&sandbox).take_calls());
+        assert!(!socket.exists());
+        assert!(sandbox.path("tmp/artifact").exists());
+    }
+}
+
+#[test]
+fn only_the_user_can_read_a_log() {
+    let mut sandbox = Sandbox::new();
+    let logs = [
+        ("TF_LOG_PATH", "provider.log"),
+        ("PULUMI_TF_DEBUG_GRPC", "calls.log"),
+    ];
+    let logs = logs.map(|(variable, name)| {
+        sandbox.set_env(variable, sandbox.path(name));
+        sandbox.path(name)
+    });
+    sandbox.set_env("TF_LOG", "trace");
+    let provider = tools::SDK_FIXTURE.path().unwrap();
+    // The second run finds files that everyone can read.
+    for _ in 0..2 {
+        sandbox
+            .run(
+                Plugin::Ferrospan.executable(),
+                &["cache", "warm", provider.to_str().unwrap()],
+            )
+            .succeeded();
+        for log in &logs {
+            assert_ne!(fs::metadata(log).unwrap().len(), 0);
+            assert_eq!(mode(log), 0o600);
+            fs::set_permissions(log, std::fs::Permissions::from_mode(0o644)).unwrap();
+        }
+    }
 }
 
 #[test]
@@ -68,12 +134,10 @@ fn a_crash_under_many_calls_shows_its_trace_once() {
 #[test]
 fn the_provider_gets_no_credentials_of_pulumi_and_is_heard_only_under_tf_log() {
     let mut project = Project::new();
-    let wrapper = format!(
-        "#!/bin/sh\nenv > \"$FIXTURE_DIR/environment\"\necho 'a line of noise' >&2\nexec '{}'\n",
-        tools::SDK_FIXTURE.path().unwrap().display()
+    let wrapper = wrapped_fixture(
+        &project,
+        "env > \"$FIXTURE_DIR/environment\"\necho 'a line of noise' >&2",
     );
-    let wrapper = project.write("bin/terraform-provider-sdk", wrapper);
-    fs::set_permissions(&wrapper, std::fs::Permissions::from_mode(0o755)).unwrap();
     project.set_env("PULUMI_ACCESS_TOKEN", "an-access-token");
     project.set_env("CLOUD_SETTING", "inherited");
     project.add_path(&wrapper, &[]);

@@ -21,10 +21,11 @@ fn declare_upsert(project: &Project, key: &str, options: Value) {
     }}}));
 }
 
-/// Runs `up` with every delete failing, so that the old object is left for a later run.
+/// Runs `up` with every delete failing as it looks at the new object, so that the old one is left
+/// for a later run.
 fn leave_delete_pending(fixture: &Fixture, up: impl FnOnce() -> Run) {
-    fixture.inject(&json!([{ "call": "Delete", "action": "error" }]));
-    up().failed().assert_says("injected error in Delete");
+    fixture.inject(&json!([{ "call": "ReadResource", "action": "error" }]));
+    up().failed().assert_says("the old object was not deleted");
     fixture.inject(&json!([]));
 }
 
@@ -55,6 +56,8 @@ fn deletes_left_by_earlier_runs_spare_the_successor() {
         declare_upsert(&project, key, json!({}));
         leave_delete_pending(&fixture, || project.try_up());
     }
+    // As if an earlier delete had erased the object, and its repair had failed.
+    fixture.remove("sdk_upsert", "one");
     project.up().assert_says(REPAIRED);
     assert_eq!(fixture.object("sdk_upsert", "one")["key"], "third");
     assert_eq!(project.state().names(), ["it"]);
@@ -111,18 +114,25 @@ fn a_repair_that_cannot_leave_the_state_true_fails_and_names_what_it_made() {
     let fields = json!({
         "id": { "mode": "computed", "keep": true, "value": "made-{serial}" },
         "path": { "mode": "required", "force_new": true },
+        "note": {},
     });
     let driver = Driver::with_type(
         &tools::FRAMEWORK_FIXTURE,
         "file",
         json!({ "upsert": true, "handle": "path", "fields": fields }),
     );
-    let [old, _] = [(); 2].map(|()| driver.create("File", json!({ "path": "same" })));
-    let failure = driver.delete(&old).unwrap_err();
-    for words in ["'made-3'", "pulumi refresh"] {
-        assert!(failure.message().contains(words), "{failure}");
+    let create = |note: &str| driver.create("File", json!({ "path": "same", "note": note }));
+    let failing = json!([{ "call": "Create", "action": "error", "after": true }]);
+    for (faults, made) in [(json!([]), "'made-3'"), (failing, "'made-6'")] {
+        let [old, _] = ["old", "new"].map(create);
+        driver.fixture.inject(&faults);
+        let failure = driver.delete(&old).unwrap_err();
+        for words in [made, "`import` option", "pulumi refresh"] {
+            assert!(failure.message().contains(words), "{failure}");
+        }
+        assert_eq!(driver.fixture.ids("framework_file"), ["same"]);
+        driver.fixture.inject(&json!([]));
     }
-    assert_eq!(driver.fixture.ids("framework_file"), ["same"]);
 }
 
 #[test]

@@ -47,15 +47,18 @@ fn state_from_a_newer_release_is_refused() {
         let thing = driver.create("Thing", json!({}));
         driver.restart("2.0.0");
         driver.fixture.take_calls();
-        for refusal in [
-            driver.diff(&thing, &thing.inputs).unwrap_err(),
-            driver.refresh(&thing).unwrap_err(),
-            driver.update(&thing, json!({ "note": "n" })).unwrap_err(),
-            driver.delete(&thing).unwrap_err(),
+        for (refusal, carries_state) in [
+            (driver.diff(&thing, &thing.inputs).unwrap_err(), false),
+            (driver.refresh(&thing).unwrap_err(), false),
+            (
+                driver.update(&thing, json!({ "note": "n" })).unwrap_err(),
+                true,
+            ),
+            (driver.delete(&thing).unwrap_err(), false),
         ] {
             let message = refusal.message();
             assert!(message.contains("version 2") && message.contains("up to 1"));
-            assert!(refusal.details().is_empty(), "no state comes with it");
+            assert_eq!(refusal.details().is_empty(), !carries_state);
         }
         assert!(requests(&driver.fixture.take_calls(), "ApplyResourceChange").is_empty());
     }

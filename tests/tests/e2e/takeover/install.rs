@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ferrospan_tests::Op::{Delete, Update};
-use ferrospan_tests::{Fixture, Plugin, Project, Run, Sandbox, tools};
+use ferrospan_tests::{Fixture, Plugin, Project, Run, Running, Sandbox, tools};
 use fs_err as fs;
 
 const TAKE_OVER: [&str; 3] = ["install", "--as", "terraform-provider"];
@@ -137,4 +137,78 @@ fn an_interrupted_uninstall_loses_no_original() {
     ferrospan(&sandbox, &TAKE_OVER).succeeded();
     ferrospan(&sandbox, &["uninstall"]).succeeded();
     assert_eq!(fs::read_to_string(path).unwrap(), "original");
+}
+
+/// The names in the folder of a cached version.
+fn files_of(sandbox: &Sandbox, version: &str) -> Vec<String> {
+    let entries = fs::read_dir(cached(sandbox, version).with_file_name("")).unwrap();
+    let mut names =
+        Vec::from_iter(entries.map(|it| it.unwrap().file_name().into_string().unwrap()));
+    names.sort();
+    names
+}
+
+fn start_taking_over(sandbox: &Sandbox) -> Running {
+    Running::start(
+        sandbox
+            .command(Plugin::Ferrospan.executable())
+            .args(TAKE_OVER),
+    )
+}
+
+#[test]
+fn installs_take_turns_and_keep_the_original() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write(cached(&sandbox, "1.1.0"), "original");
+    // The race is too short to lose on purpose, so the test takes the first turn itself.
+    let turn = fs::File::open(sandbox.path("pulumi/plugins")).unwrap();
+    turn.lock().unwrap();
+    let racers = [(); 3].map(|()| start_taking_over(&sandbox));
+    // This is as much work as each of them has.
+    ferrospan(&Sandbox::new(), &["install"]).succeeded();
+    assert_eq!(
+        files_of(&sandbox, "1.1.0"),
+        ["pulumi-resource-terraform-provider"]
+    );
+
+    turn.unlock().unwrap();
+    for racer in racers {
+        racer.wait().succeeded();
+    }
+    assert_eq!(reported_version(&sandbox, "1.1.0"), "1.1.0");
+    ferrospan(&sandbox, &["uninstall"]).succeeded();
+    assert_eq!(fs::read_to_string(path).unwrap(), "original");
+    assert_eq!(files_of(&sandbox, "1.1.0").len(), 1);
+}
+
+#[test]
+fn a_killed_install_leaves_the_original_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write(cached(&sandbox, "1.1.0"), "original");
+    let is_untouched = || {
+        assert_eq!(fs::read_to_string(&path).unwrap(), "original");
+        assert_eq!(
+            files_of(&sandbox, "1.1.0"),
+            ["pulumi-resource-terraform-provider"]
+        );
+    };
+    // The limit on a file's size kills it in the middle of the copy.
+    let executable = Plugin::Ferrospan.executable();
+    let limited = [
+        "-c",
+        "ulimit -c 0; ulimit -f 100; exec \"$@\"",
+        "sh",
+        executable.to_str().unwrap(),
+    ];
+    let killed = sandbox.run("sh", &[&limited[..], &TAKE_OVER].concat());
+    assert_eq!(killed.status.code(), None, "{killed}");
+    if cfg!(target_os = "linux") {
+        is_untouched();
+    }
+
+    // What a kill between its last steps leaves.
+    sandbox.write(path.with_file_name("ferrospan.staged"), "ours");
+    fs::hard_link(&path, path.with_file_name("ferrospan.original")).unwrap();
+    ferrospan(&sandbox, &["uninstall"]).succeeded();
+    is_untouched();
 }

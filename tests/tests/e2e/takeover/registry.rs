@@ -54,3 +54,26 @@ fn each_plugin_runs_what_the_other_downloaded() {
     project.switch_to(Plugin::Go);
     project.preview().assert_no_changes();
 }
+
+/// For an explicit provider in YAML, the engine stores the plugin's version as the package's, and
+/// refuses a plugin that corrects it.
+#[test]
+fn the_warning_of_an_older_version_comes_under_either_plugin() {
+    const WARNING: &str = "older version of package";
+
+    let mut registry = Registry::new();
+    let version = tools::RANDOM.version().unwrap();
+    registry.publish(version, &[(PLATFORM, &Zip::random(&tools::RANDOM))]);
+    for plugin in [Plugin::Go, Plugin::Ferrospan] {
+        let mut project = Project::with(plugin);
+        registry.serve(&mut project);
+        project.package("add", &[&registry.address()]).succeeded();
+        project.program("resources: { explicit: { type: pulumi:providers:random } }");
+        project.up();
+        project.refresh().assert_says(WARNING);
+        project
+            .pulumi(&["refresh", "--skip-preview", "--run-program"])
+            .succeeded()
+            .assert_never_says(WARNING);
+    }
+}

@@ -1,4 +1,5 @@
-//! The package schema and the converter's mapping. `docs/switching.md` lists what is excused here.
+//! The package schema and the converter's mapping.
+//! `docs/reference/go-plugin.md` lists what is excused here.
 
 use ferrospan_proto::pulumirpc as rpc;
 use ferrospan_tests::{Client, Package, Plugin, Sandbox, Tool, is_conformance_run, tools};

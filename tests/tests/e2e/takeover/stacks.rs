@@ -117,6 +117,35 @@ resources: { user: { type: sdk:Thing, properties: { note: '${found.token}' } } }
     project.preview().assert_no_changes();
 }
 
+/// Both SDKs take null for an empty list of blocks. This provider does not.
+#[test]
+fn blocks_that_are_left_out_or_empty_are_no_change_to_the_go_plugin() {
+    let mut project = Project::with(Plugin::Go);
+    project.add(&tools::RAW_FIXTURE, &[]);
+    let declare = |project: &Project, note: &str| {
+        let thing = |name: &str, mut properties: Value| {
+            (properties["name"], properties["note"]) = (json!(name), json!(note));
+            json!({ "type": "raw:Thing", "properties": properties })
+        };
+        project.program(json!({ "resources": {
+            "none": thing("none", json!({})),
+            "empty": thing("empty", json!({ "rules": [], "items": [] })),
+            "nested": thing("nested", json!({ "rules": [{ "text": "a" }, { "matches": [] }] })),
+        }}));
+    };
+    declare(&project, "first");
+    project.up();
+
+    project.switch_to(Plugin::DropIn);
+    declare(&project, "second");
+    let updated = ["empty", "nested", "none"].map(|name| (name, Update));
+    project.up().assert_changes(&updated);
+    project.refresh().assert_no_changes();
+
+    project.switch_to(Plugin::Go);
+    project.preview().assert_no_changes();
+}
+
 impl Scenario<'_> {
     /// Each step is taken by one plugin in the first stack, and by the other in the second.
     fn compare_both_orders(&self) {

@@ -141,8 +141,9 @@ fn the_state_of_every_release_of_ours_still_opens() {
         fs::write(&current, format!("{:#}\n", record())).unwrap();
         panic!("recorded {}; commit it", current.display());
     }
-    for file in fs::read_dir(folder).unwrap() {
-        let text = fs::read_to_string(file.unwrap().path()).unwrap();
+    let files = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    for file in files.filter(|it| it.is_file()) {
+        let text = fs::read_to_string(file).unwrap();
         reopen(text.parse().unwrap());
     }
 }

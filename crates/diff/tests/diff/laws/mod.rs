@@ -41,7 +41,24 @@ fn for_worlds(law: impl Fn(&World, &Diff, &mut Rng)) {
 
 fn is_noted(diff: &Diff, path: &Path) -> bool {
     let note = diff.note().unwrap_or_default();
-    note.contains(&format!("  {path}: ")) || note.lines().count() == 20
+    let causes = note
+        .lines()
+        .find_map(|line| line.strip_prefix("replacement is forced by "));
+    causes.is_some_and(|causes| causes.split(", ").any(|cause| cause == path.to_string()))
+        || note.contains(&format!("  {path}: "))
+        || note.lines().count() == 20
+}
+
+/// The paths of the updates that no entry is at or above.
+fn updates_in_the_note(diff: &Diff) -> Vec<Path> {
+    let lines = diff.note().unwrap_or_default().lines();
+    let changes = lines.filter_map(|line| line.strip_prefix("  ")?.split_once(": "));
+    let updates =
+        changes.filter(|(_, change)| change.contains(" => ") || change.starts_with("changed"));
+    let paths = updates.map(|(path, _)| path.parse().expect("a path"));
+    paths
+        .filter(|path| !diff.entries().keys().any(|entry| entry.contains(path)))
+        .collect()
 }
 
 /// The entries that are not noise, which is shown only because a change or a replacement must
@@ -70,7 +87,8 @@ fn action_follows_the_plan() {
             diff.action() != Action::Same,
             world.differs_at(&Path::root())
         );
-        assert_eq!(diff.action() == Action::Same, diff.entries().is_empty());
+        let is_silent = diff.entries().is_empty() && diff.note().is_none();
+        assert_eq!(diff.action() == Action::Same, is_silent);
     });
 }
 
@@ -115,10 +133,12 @@ fn every_difference_is_an_entry_a_note_or_noise() {
 }
 
 #[test]
-fn the_entries_turn_prior_into_planned() {
+fn the_entries_and_the_note_turn_prior_into_planned() {
     for_worlds(|world, diff, _| {
+        let noted = updates_in_the_note(diff);
         let edits: Vec<_> = real_entries(world, diff)
             .into_iter()
+            .chain(noted.iter().map(|path| (path, Kind::Update)))
             .map(|(path, kind)| (path.segments(), kind))
             .collect();
         let [before, after] = [&world.before, &world.after].map(|map| Value::Object(map.clone()));
@@ -180,9 +200,17 @@ fn replacement_has_an_effective_cause() {
                     .any(|path| path.first_key() == Some(key) && world.differs_at(path))
             );
         }
-        let mut first_keys: Vec<_> = diff.entries().keys().filter_map(Path::first_key).collect();
-        first_keys.dedup();
-        assert_eq!(diff.changed_keys(), first_keys);
+        let noted = updates_in_the_note(diff);
+        let told = diff.entries().keys().chain(&noted);
+        assert!(
+            told.filter_map(Path::first_key)
+                .all(|key| diff.changed_keys().contains(&key))
+        );
+        assert!(
+            diff.changed_keys()
+                .into_iter()
+                .all(|key| world.differs_at(&Path::root().join(key)))
+        );
     });
 }
 

@@ -192,6 +192,7 @@ impl World {
             .inputs(&self.old_inputs, &self.new_inputs)
             .requires_replace(self.requires_replace.clone())
             .legacy_type_system(self.legacy)
+            .reveal_values(true)
             .diff()
     }
 

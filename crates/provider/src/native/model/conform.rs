@@ -1,6 +1,6 @@
 //! Holding values to a model.
 
-use ferrospan_property::{Map, Path, Segment, Value};
+use ferrospan_property::{Map, Path, Segment, Value, nearest};
 
 use super::{Model, Named, Object, Type};
 use crate::CheckFailure;
@@ -33,7 +33,7 @@ impl Model {
             path: Path::root(),
             report: Report::default(),
         };
-        walk.object(&self.root, properties, Enclosure::default());
+        walk.object(&self.root, properties, Ancestors::default());
         walk.report
     }
 }
@@ -45,9 +45,9 @@ struct Walk<'a> {
     report: Report,
 }
 
-/// What a value is inside of.
+/// What the values and types around a value say of it.
 #[derive(Clone, Copy, Default)]
-struct Enclosure {
+struct Ancestors {
     /// A secret value, whose keys no message may show.
     secret: bool,
     declared_secret: bool,
@@ -63,7 +63,7 @@ impl Walk<'_> {
     fn under(
         &mut self,
         step: impl Into<Segment>,
-        within: Enclosure,
+        within: Ancestors,
         visit: impl FnOnce(&mut Self),
     ) {
         if within.secret {
@@ -74,7 +74,7 @@ impl Walk<'_> {
         self.path.pop();
     }
 
-    fn object(&mut self, object: &Object, map: &mut Map, within: Enclosure) {
+    fn object(&mut self, object: &Object, map: &mut Map, within: Ancestors) {
         map.retain(|_, value| !value.exposed().is_null());
         for (key, field) in &object.fields {
             if let Some(default) = &field.default
@@ -99,7 +99,7 @@ impl Walk<'_> {
         }
     }
 
-    fn value(&mut self, ty: &Type, value: &mut Value, mut within: Enclosure) {
+    fn value(&mut self, ty: &Type, value: &mut Value, mut within: Ancestors) {
         match ty {
             Type::Secret(inner) => {
                 if !within.secret && !value.is_secret() {
@@ -130,7 +130,7 @@ impl Walk<'_> {
         self.exposed(ty, value.exposed_mut(), within);
     }
 
-    fn exposed(&mut self, ty: &Type, value: &mut Value, within: Enclosure) {
+    fn exposed(&mut self, ty: &Type, value: &mut Value, within: Ancestors) {
         let named = match ty {
             Type::Named(name) => self.model.named.get(name),
             _ => None,
@@ -140,7 +140,11 @@ impl Walk<'_> {
             | (.., Value::Unknown)
             | (Type::Bool, _, Value::Bool(_))
             | (Type::Number, _, Value::Number(_))
-            | (Type::String, _, Value::String(_)) => {}
+            | (Type::String, _, Value::String(_))
+            | (Type::Asset, _, Value::Asset(_))
+            | (Type::Archive, _, Value::Archive(_)) => {}
+            (Type::Resource(token), _, Value::Resource(reference))
+                if token.iter().all(|it| it == reference.urn.type_token()) => {}
             (Type::Integer, _, Value::Number(number)) if number.fract() == 0.0 => {}
             (_, Some(Named::Enum { cases, .. }), Value::String(text))
                 if cases.iter().any(|(case, _)| case == text) => {}
@@ -170,7 +174,7 @@ impl Walk<'_> {
     }
 
     /// Pulumi's schema cannot say whether an element may be null, so serde decides.
-    fn element(&mut self, ty: &Type, value: &mut Value, within: Enclosure) {
+    fn element(&mut self, ty: &Type, value: &mut Value, within: Ancestors) {
         if !value.exposed().is_null() {
             self.value(ty, value, within);
         }
@@ -191,6 +195,12 @@ fn mismatch(ty: &Type, named: Option<&Named>, found: &Value) -> String {
             return format!("expected one of: {}", values.join(", "));
         }
         (Type::Integer, _) if found.as_f64().is_some() => return "expected a whole number".into(),
+        (Type::Resource(Some(token)), _) => {
+            return format!("expected a resource of the type {token}");
+        }
+        (Type::Resource(None), _) => "a resource",
+        (Type::Asset, _) => "an asset",
+        (Type::Archive, _) => "an archive",
         (Type::Bool, _) => "a boolean",
         (Type::Integer | Type::Number, _) => "a number",
         (Type::String, _) => "a string",
@@ -200,11 +210,9 @@ fn mismatch(ty: &Type, named: Option<&Named>, found: &Value) -> String {
     format!("expected {expected}, found {}", found.kind())
 }
 
-fn no_such_property(object: &Object, key: &str, within: Enclosure) -> String {
+fn no_such_property(object: &Object, key: &str, within: Ancestors) -> String {
     let names = || object.fields.keys().map(String::as_str);
-    let distance = |name: &&str| strsim::damerau_levenshtein(name, key);
-    let nearest = names().min_by_key(distance);
-    let advice = match nearest.filter(|name| distance(name) <= 1 + name.len() / 4) {
+    let advice = match nearest(key, names()) {
         Some(name) => format!("Did you mean `{name}`?"),
         None if object.fields.is_empty() => "There are none".into(),
         None => format!("There are: {}", Vec::from_iter(names()).join(", ")),

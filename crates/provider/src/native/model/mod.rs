@@ -10,13 +10,12 @@ mod write;
 use std::collections::BTreeMap;
 
 use ferrospan_diff::Shape;
-use ferrospan_property::{Map, Value, from_exposed, to_value};
+use ferrospan_property::{Map, Secrets, Value, from_exposed, to_value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(super) use self::conform::Source;
 pub(super) use self::write::{Side, Writer};
-use super::secrecy::Mask;
 use crate::{CheckFailure, Error, Result};
 
 #[derive(Default)]
@@ -36,6 +35,10 @@ enum Type {
     Integer,
     Number,
     String,
+    Asset,
+    Archive,
+    /// A reference to a resource of this type, or of any.
+    Resource(Option<String>),
     List(Box<Type>),
     Set(Box<Type>),
     Map(Box<Type>),
@@ -47,15 +50,15 @@ enum Type {
 enum Named {
     Object(Object),
     Enum {
-        description: Option<String>,
+        description: String,
         /// Each value, and its description.
-        cases: Vec<(String, Option<String>)>,
+        cases: Vec<(String, String)>,
     },
 }
 
 #[derive(Default)]
 pub(super) struct Object {
-    pub(super) description: Option<String>,
+    pub(super) description: String,
     pub(super) fields: BTreeMap<String, Field>,
     /// It takes properties that it does not name.
     is_open: bool,
@@ -63,7 +66,7 @@ pub(super) struct Object {
 
 pub(super) struct Field {
     ty: Type,
-    description: Option<String>,
+    description: String,
     default: Option<Value>,
     deprecated: bool,
     required: bool,
@@ -87,6 +90,13 @@ impl Type {
 impl Model {
     pub(super) fn has(&self, property: &str) -> bool {
         self.root.fields.contains_key(property)
+    }
+
+    /// Notes a problem for each property that `is_reserved`.
+    pub(super) fn forbid(&mut self, is_reserved: impl Fn(&str) -> bool) {
+        let reserved = self.root.fields.keys().filter(|key| is_reserved(key));
+        let problem = |key| format!("has `{key}`, which Pulumi reserves. Rename it");
+        self.problems.extend(reserved.map(problem));
     }
 
     /// Whether the struct holds `property`, by name or as one of any others.
@@ -122,7 +132,7 @@ impl Model {
             return Ok(None);
         }
         self.decode(properties).map(Some).map_err(|error| {
-            let reason = Mask::of(&[properties]).text(error.reason());
+            let reason = Secrets::of(properties.values()).mask(error.reason());
             vec![CheckFailure::at(error.path().clone(), reason)]
         })
     }
@@ -174,7 +184,7 @@ impl Model {
                 (None, _) => Shape::Dynamic,
             },
             // Checked values have their exact types, so nothing is to be coerced.
-            Type::Any | Type::Bool | Type::Integer | Type::Number | Type::String => Shape::Dynamic,
+            _ => Shape::Dynamic,
         }
     }
 }

@@ -111,6 +111,14 @@ impl<'a> Reader<'a> {
         if let Some(reference) = schema["$ref"].as_str() {
             return self.referenced(reference);
         }
+        match schema[marks::TYPE].as_str() {
+            Some("asset") => return Type::Asset,
+            Some("archive") => return Type::Archive,
+            Some("resource") => {
+                return Type::Resource(schema[marks::RESOURCE].as_str().map(Into::into));
+            }
+            _ => {}
+        }
         if let Some(cases) = cases(schema) {
             let description = description(schema);
             return self.define(name, |_, _| Named::Enum { description, cases });
@@ -215,12 +223,12 @@ impl<'a> Reader<'a> {
 }
 
 /// The values of a type that is a choice of strings, each with its description.
-fn cases(schema: &Json) -> Option<Vec<(String, Option<String>)>> {
+fn cases(schema: &Json) -> Option<Vec<(String, String)>> {
     let is_choice = |schema: &Json| schema["enum"].is_array() || schema["const"].is_string();
     let mut cases = Vec::new();
     if schema["enum"].is_array() {
         for value in list(&schema["enum"]) {
-            cases.push((value.as_str()?.to_owned(), None));
+            cases.push((value.as_str()?.to_owned(), String::new()));
         }
         return Some(cases).filter(|cases| !cases.is_empty());
     }
@@ -246,8 +254,11 @@ fn list(json: &Json) -> impl Iterator<Item = &Json> {
     items.iter().filter(|item| !item.is_null())
 }
 
-fn description(schema: &Json) -> Option<String> {
-    schema["description"].as_str().map(str::to_owned)
+fn description(schema: &Json) -> String {
+    schema["description"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn pascal_case(text: &str) -> String {

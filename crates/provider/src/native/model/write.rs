@@ -1,11 +1,9 @@
 //! From a model to its part of a package schema.
 
-use std::collections::BTreeMap;
-
-use ferrospan_property::Value;
-use serde_json::{Value as Json, json};
+use std::collections::BTreeSet;
 
 use super::{Field, Model, Named, Object, Type};
+use crate::schema::{self, EnumCase, ObjectType, Property};
 
 /// How a program meets the properties.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,29 +15,22 @@ pub(in crate::native) enum Side {
 }
 
 /// Writes properties, and gathers the named types that they use.
-pub(in crate::native) struct Writer<'a> {
+pub(in crate::native) struct Writer {
     /// Such as `acme:index`.
-    module: &'a str,
+    module: String,
     /// Two models may each have a type of one name, so these can clash.
-    pub(in crate::native) types: Vec<(String, Json)>,
+    pub(in crate::native) types: Vec<(String, ObjectType)>,
+    /// The named types of the model in hand that are written, or being written.
+    seen: BTreeSet<String>,
 }
 
-impl<'a> Writer<'a> {
-    pub(in crate::native) fn new(module: &'a str) -> Self {
-        let types = Vec::new();
-        Self { module, types }
-    }
-
-    /// An object type with the properties of `model`.
-    pub(in crate::native) fn properties(&mut self, model: &Model, side: Side) -> Json {
-        let mut types = Types {
-            model,
-            module: self.module,
-            written: BTreeMap::new(),
-        };
-        let object = types.object(&model.root, side);
-        self.types.extend(types.written);
-        object
+impl Writer {
+    pub(in crate::native) fn new(module: String) -> Self {
+        Self {
+            module,
+            types: Vec::new(),
+            seen: BTreeSet::new(),
+        }
     }
 
     /// A resource with these inputs, and these outputs of which a later overrides an earlier.
@@ -47,123 +38,128 @@ impl<'a> Writer<'a> {
         &mut self,
         (inputs, side): (&Model, Side),
         outputs: &[&Model],
-    ) -> Json {
-        let (mut properties, mut required) = (serde_json::Map::new(), Vec::new());
+    ) -> schema::Resource {
+        let inputs = self.root(inputs, side);
+        let mut resource = schema::Resource {
+            description: inputs.description,
+            input_properties: inputs.properties.unwrap_or_default(),
+            required_inputs: inputs.required,
+            ..Default::default()
+        };
         for model in outputs {
-            let object = self.properties(model, Side::Output);
-            properties.extend(
-                object["properties"]
-                    .as_object()
-                    .cloned()
-                    .unwrap_or_default(),
-            );
-            required.extend(object["required"].as_array().cloned().unwrap_or_default());
+            let object = self.root(model, Side::Output);
+            resource
+                .properties
+                .extend(object.properties.unwrap_or_default());
+            resource.required.extend(object.required);
         }
-        required.sort_by_key(Json::to_string);
-        required.dedup();
-        let inputs = self.properties(inputs, side);
-        without_nulls(json!({
-            "description": inputs["description"],
-            "inputProperties": inputs["properties"],
-            "requiredInputs": inputs["required"],
-            "properties": properties,
-            "required": required,
-        }))
+        resource.required.sort();
+        resource.required.dedup();
+        resource
     }
-}
 
-struct Types<'a> {
-    model: &'a Model,
-    module: &'a str,
-    written: BTreeMap<String, Json>,
-}
+    pub(in crate::native) fn function(
+        &mut self,
+        (inputs, side): (&Model, Side),
+        outputs: &Model,
+    ) -> schema::Function {
+        let mut inputs = self.root(inputs, side);
+        schema::Function {
+            description: std::mem::take(&mut inputs.description),
+            inputs: Some(inputs),
+            outputs: Some(schema::Outputs::Object(self.root(outputs, Side::Output))),
+            ..Default::default()
+        }
+    }
 
-impl Types<'_> {
-    fn object(&mut self, object: &Object, side: Side) -> Json {
-        let (mut properties, mut required) = (serde_json::Map::new(), Vec::new());
+    fn root(&mut self, model: &Model, side: Side) -> ObjectType {
+        self.seen.clear();
+        self.object(model, &model.root, side)
+    }
+
+    fn object(&mut self, model: &Model, object: &Object, side: Side) -> ObjectType {
+        let (mut properties, mut required) = (schema::Properties::new(), Vec::new());
         for (key, field) in &object.fields {
-            properties.insert(key.clone(), self.property(field, side));
+            properties.insert(key.clone(), self.property(model, field, side));
             if field.required || side == Side::Output && field.default.is_some() {
-                required.push(key);
+                required.push(key.clone());
             }
         }
-        without_nulls(json!({
-            "type": "object",
-            "description": object.description,
-            "properties": properties,
-            "required": required,
-        }))
+        ObjectType {
+            description: object.description.clone(),
+            ..ObjectType::new(properties, required)
+        }
     }
 
-    fn property(&mut self, field: &Field, side: Side) -> Json {
-        let mut property = self.reference(&field.ty, side == Side::ComponentInput);
-        let is_secret = field.ty.is_secret();
-        property["description"] = json!(field.description);
-        property["secret"] = json!(is_secret.then_some(true));
-        property["deprecationMessage"] = json!(field.deprecated.then_some("It is deprecated."));
+    fn property(&mut self, model: &Model, field: &Field, side: Side) -> Property {
         // Pulumi takes defaults of these types alone.
-        property["default"] = match (&field.ty, &field.default) {
-            _ if side == Side::Output => Json::Null,
-            (Type::Bool | Type::Integer | Type::Number | Type::String, Some(default)) => {
-                Value::to_json(default).unwrap_or_default()
-            }
-            _ => Json::Null,
-        };
-        without_nulls(property)
+        let is_primitive = matches!(
+            field.ty,
+            Type::Bool | Type::Integer | Type::Number | Type::String
+        );
+        let default = field
+            .default
+            .as_ref()
+            .filter(|_| is_primitive && side != Side::Output);
+        Property {
+            description: field.description.clone(),
+            deprecation_message: String::from_iter(field.deprecated.then_some("It is deprecated.")),
+            default: default.and_then(|it| it.to_json().ok()).unwrap_or_default(),
+            secret: field.ty.is_secret(),
+            ..self
+                .reference(model, &field.ty, side == Side::ComponentInput)
+                .into()
+        }
     }
 
-    fn reference(&mut self, ty: &Type, plain: bool) -> Json {
-        let mut reference = match ty {
+    fn reference(&mut self, model: &Model, ty: &Type, plain: bool) -> schema::Type {
+        let reference = match ty {
             // A program's secret is an output, which a plain property would refuse.
-            Type::Secret(inner) | Type::Output(inner) => return self.reference(inner, false),
-            Type::Any => json!({ "$ref": "pulumi.json#/Any" }),
-            Type::Bool => json!({ "type": "boolean" }),
-            Type::Integer => json!({ "type": "integer" }),
-            Type::Number => json!({ "type": "number" }),
-            Type::String => json!({ "type": "string" }),
-            Type::List(element) | Type::Set(element) => {
-                json!({ "type": "array", "items": self.reference(element, plain) })
+            Type::Secret(inner) | Type::Output(inner) => {
+                return self.reference(model, inner, false);
             }
-            Type::Map(element) => {
-                json!({ "type": "object", "additionalProperties": self.reference(element, plain) })
+            Type::Any | Type::Resource(None) => schema::Type::built_in("Any"),
+            Type::Asset => schema::Type::built_in("Asset"),
+            Type::Archive => schema::Type::built_in("Archive"),
+            Type::Resource(Some(token)) => schema::Type::resource(token),
+            Type::Bool => schema::Type::primitive("boolean"),
+            Type::Integer => schema::Type::primitive("integer"),
+            Type::Number => schema::Type::primitive("number"),
+            Type::String => schema::Type::primitive("string"),
+            Type::List(item) | Type::Set(item) => {
+                schema::Type::array_of(self.reference(model, item, plain))
             }
-            Type::Named(name) => json!({ "$ref": format!("#/types/{}", self.named(name)) }),
+            Type::Map(value) => schema::Type::map_of(self.reference(model, value, plain)),
+            Type::Named(name) => schema::Type::named(&self.named(model, name)),
         };
-        if plain {
-            reference["plain"] = true.into();
-        }
-        reference
+        schema::Type { plain, ..reference }
     }
 
     /// Writes the type `name` if need be, and returns its token.
-    fn named(&mut self, name: &str) -> String {
+    fn named(&mut self, model: &Model, name: &str) -> String {
         let token = format!("{}:{name}", self.module);
-        if self.written.contains_key(&token) {
-            return token;
-        }
-        // The type may contain itself.
-        self.written.insert(token.clone(), Json::Null);
-        let definition = match self.model.named.get(name) {
-            Some(Named::Object(object)) => self.object(object, Side::Input),
+        let definition = match model
+            .named
+            .get(name)
+            .filter(|_| self.seen.insert(name.to_owned()))
+        {
+            None => return token,
+            Some(Named::Object(object)) => self.object(model, object, Side::Input),
             Some(Named::Enum { description, cases }) => {
-                let case = |(value, description): &(String, Option<String>)| {
-                    without_nulls(json!({ "value": value, "description": description }))
+                let case = |(value, description): &(String, String)| EnumCase {
+                    value: value.as_str().into(),
+                    description: description.clone(),
+                    ..Default::default()
                 };
-                let cases: Vec<_> = cases.iter().map(case).collect();
-                without_nulls(
-                    json!({ "type": "string", "description": description, "enum": cases }),
-                )
+                ObjectType {
+                    kind: "string".into(),
+                    description: description.clone(),
+                    cases: cases.iter().map(case).collect(),
+                    ..Default::default()
+                }
             }
-            None => json!({ "type": "object" }),
         };
-        self.written.insert(token.clone(), definition);
+        self.types.push((token.clone(), definition));
         token
     }
-}
-
-fn without_nulls(mut json: Json) -> Json {
-    if let Json::Object(members) = &mut json {
-        members.retain(|_, member| !member.is_null());
-    }
-    json
 }

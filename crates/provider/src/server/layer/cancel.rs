@@ -1,12 +1,13 @@
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
 
-use crate::server::call::{Call, CallService, Method};
+use crate::server::rpc::{Rpc, RpcMethod, RpcService};
 use crate::{Error, Result};
 
 /// How long the provider's hook may delay the reply to `Cancel`. The engine reports a crash if
@@ -50,15 +51,11 @@ impl InFlight {
         self.changes.wait().await;
     }
 
-    pub(super) async fn run(
-        self: Arc<Self>,
-        mut call: Call,
-        inner: CallService,
-    ) -> Result<Vec<u8>> {
-        if call.method == Method::Cancel {
+    pub(super) async fn run(self: Arc<Self>, mut call: Rpc, inner: RpcService) -> Result<Vec<u8>> {
+        if call.method == RpcMethod::Cancel {
             return Ok(self.cancel(call, inner).await);
         }
-        let token = self.current().clone();
+        let token = self.current.lock().clone();
         call.cancellation = token.clone();
         if !call.method.is_change() {
             let reply = token.run_until_cancelled(inner.oneshot(call)).await;
@@ -75,13 +72,9 @@ impl InFlight {
     }
 
     /// Always succeeds, with the encoding of an empty message.
-    async fn cancel(&self, call: Call, inner: CallService) -> Vec<u8> {
-        std::mem::replace(&mut *self.current(), self.closed.child_token()).cancel();
+    async fn cancel(&self, call: Rpc, inner: RpcService) -> Vec<u8> {
+        std::mem::replace(&mut *self.current.lock(), self.closed.child_token()).cancel();
         let _ = timeout(CANCEL_GRACE, tokio::spawn(inner.oneshot(call))).await;
         Vec::new()
-    }
-
-    fn current(&self) -> MutexGuard<'_, CancellationToken> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,10 +1,10 @@
 use tower::ServiceExt;
 
-use crate::server::call::{Call, CallService};
+use crate::server::rpc::{Rpc, RpcService};
 use crate::{Error, MAX_MESSAGE_BYTES, Result};
 
 /// Replaces a reply that the engine would refuse with an error that says why.
-pub(super) async fn refuse_large_reply(call: Call, inner: CallService) -> Result<Vec<u8>> {
+pub(super) async fn refuse_large_reply(call: Rpc, inner: RpcService) -> Result<Vec<u8>> {
     let method = call.method;
     let reply = inner.oneshot(call).await?;
     if reply.len() > MAX_MESSAGE_BYTES {

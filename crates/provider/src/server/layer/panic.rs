@@ -1,14 +1,14 @@
-use std::any::Any;
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 use tower::ServiceExt;
 
-use crate::server::call::{Call, CallService};
+use crate::error::panic_message;
+use crate::server::rpc::{Rpc, RpcService};
 use crate::{Error, Result};
 
 /// Makes a panic fail its own call only, so that other changes in flight still reach the state.
-pub(super) async fn capture(call: Call, inner: CallService) -> Result<Vec<u8>> {
+pub(super) async fn capture(call: Rpc, inner: RpcService) -> Result<Vec<u8>> {
     let method = call.method;
     let outcome = AssertUnwindSafe(inner.oneshot(call)).catch_unwind().await;
     outcome.unwrap_or_else(|payload| {
@@ -17,15 +17,9 @@ pub(super) async fn capture(call: Call, inner: CallService) -> Result<Vec<u8>> {
         } else {
             ""
         };
-        let cause = describe(&*payload);
+        let cause = panic_message(&*payload);
         Err(Error::internal(format!(
             "the provider panicked in {method:?}: {cause}. This is a bug in the provider.{advice}"
         )))
     })
-}
-
-fn describe(payload: &(dyn Any + Send)) -> &str {
-    let formatted = payload.downcast_ref::<String>().map(String::as_str);
-    let literal = payload.downcast_ref::<&str>().copied();
-    formatted.or(literal).unwrap_or("no message")
 }

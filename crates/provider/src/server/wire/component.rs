@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ferrospan_property::{Map, Urn, Value, proto};
-use ferrospan_proto::pulumirpc as pb;
-use ferrospan_transforms::proto::decode_options;
+use ferrospan_proto::{pulumirpc as pb, raw};
+use ferrospan_transforms::ResourceOptions;
 use pb::register_resource_request::{CustomTimeouts, ResourceHooksBinding};
 use prost::Message;
 use prost::bytes::Bytes;
@@ -53,7 +53,7 @@ impl Caller {
 
 pub(crate) fn construct(body: Bytes) -> Result<(ConstructRequest, Caller)> {
     let (message, [inputs, timeouts, hooks, trigger]): (pb::ConstructRequest, _) =
-        proto::decode_around(body, [10, 19, 26, 30]).map_err(malformed)?;
+        raw::decode_except(body, [10, 19, 26, 30]).map_err(malformed)?;
     let options = pb::TransformResourceOptions {
         depends_on: message.dependencies,
         protect: message.protect,
@@ -90,7 +90,7 @@ pub(crate) fn construct(body: Bytes) -> Result<(ConstructRequest, Caller)> {
         },
         parent,
         inputs: with_dependencies(inputs, sources.map(|(key, input)| (key, input.urns)))?,
-        options: decode_options(options, trigger).map_err(malformed)?,
+        options: ResourceOptions::from_proto(options, trigger).map_err(malformed)?,
         config: message.config.into_iter().map(setting).collect(),
         organization: message.organization,
         preview: message.dry_run,

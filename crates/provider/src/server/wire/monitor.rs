@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use ferrospan_property::{Map, ResourceId, UNKNOWN_STRING, Urn, Value};
+use ferrospan_property::{Map, ResourceId, Token, UNKNOWN_STRING, Urn, Value};
 use ferrospan_proto::pulumirpc as pb;
-use ferrospan_transforms::proto::{encode_handle, encode_options};
+use ferrospan_transforms::Handle;
 use pb::register_resource_request::PropertyDependencies;
 use prost::bytes::Bytes;
 use prost_types::Struct;
@@ -40,7 +40,7 @@ pub(crate) fn declaration(
     resource: Declaration,
     package_ref: String,
 ) -> Result<pb::RegisterResourceRequest> {
-    let options = encode_options(&resource.options)?;
+    let options = resource.options.to_proto()?;
     let by_key = dependencies_by_key(&resource.properties, |urns| PropertyDependencies { urns });
     let implicit = by_key.values().flat_map(|property| property.urns.clone());
     let dependencies: BTreeSet<_> = implicit.chain(options.depends_on).collect();
@@ -59,7 +59,7 @@ pub(crate) fn declaration(
         dependencies: dependencies.into_iter().collect(),
         property_dependencies: by_key,
         package_ref,
-        transforms: resource.transforms.iter().map(encode_handle).collect(),
+        transforms: resource.transforms.iter().map(Handle::to_proto).collect(),
 
         protect: options.protect,
         retain_on_delete: options.retain_on_delete,
@@ -114,7 +114,7 @@ pub(crate) fn registered(
 /// Reads the result of `getResource`.
 pub(crate) fn found(urn: &Urn, mut result: Map, preview: bool) -> RegisteredResource {
     let text = |key| result.get(key).and_then(Value::as_str).unwrap_or_default();
-    let custom = !text("provider").is_empty() || urn.type_token().starts_with("pulumi:providers:");
+    let custom = !text("provider").is_empty() || Token::parse(urn.type_token()).is_provider();
     let id = id(text("id"), custom);
     let outputs = result.remove("state").and_then(Value::into_object);
     RegisteredResource {
@@ -123,6 +123,28 @@ pub(crate) fn found(urn: &Urn, mut result: Map, preview: bool) -> RegisteredReso
         outputs: outputs.unwrap_or_default(),
         incomplete: preview,
     }
+}
+
+/// A resource that had no step, since something that it depends on failed.
+pub(crate) fn skipped(urn: &Urn) -> RegisteredResource {
+    RegisteredResource {
+        incomplete: true,
+        ..RegisteredResource::new(urn.clone(), ResourceId::Unknown, Map::new())
+    }
+}
+
+/// A call of a method of `urn` that the engine must refuse, since its package does not exist.
+pub(crate) fn probe(urn: &str) -> Result<pb::ResourceCallRequest> {
+    let receiver = Map::from([("urn".into(), urn.into())]);
+    Ok(pb::ResourceCallRequest {
+        tok: "none:index:none".into(),
+        args: Some(bag(&Map::from([(
+            crate::CallRequest::RECEIVER.into(),
+            receiver.into(),
+        )]))?),
+        package_ref: "none".into(),
+        ..Default::default()
+    })
 }
 
 fn id(text: &str, custom: bool) -> ResourceId {

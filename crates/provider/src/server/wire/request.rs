@@ -2,7 +2,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use ferrospan_property::{Map, Path, Urn, proto};
-use ferrospan_proto::pulumirpc as pb;
+use ferrospan_proto::{pulumirpc as pb, raw};
 use pb::check_request::{AutonamingOptions, autonaming_options::Mode};
 use prost::Message;
 use prost::bytes::Bytes;
@@ -22,11 +22,11 @@ pub(crate) fn plain<M: Message + Default>(body: Bytes) -> Result<M> {
 
 /// Decodes a message, and apart from it the bags in the fields numbered `tags`, which may be
 /// nested too deep for prost.
-pub(super) fn with_bags<M: Message + Default, const N: usize>(
+pub(crate) fn with_bags<M: Message + Default, const N: usize>(
     body: Bytes,
     tags: [u32; N],
 ) -> Result<(M, [Option<Map>; N])> {
-    let (message, encoded) = proto::decode_around(body, tags).map_err(malformed)?;
+    let (message, encoded) = raw::decode_except(body, tags).map_err(malformed)?;
     let mut bags = [const { None }; N];
     for (bag, encoded) in bags.iter_mut().zip(encoded) {
         let decoded = encoded.map(proto::from_bytes).transpose();
@@ -73,6 +73,7 @@ fn autonaming(options: AutonamingOptions) -> Autonaming {
 pub(crate) fn handshake(body: Bytes) -> Result<(String, Handshake)> {
     let message: pb::ProviderHandshakeRequest = plain(body)?;
     let handshake = Handshake {
+        engine_address: present(message.engine_address.clone()),
         root_directory: message.root_directory.and_then(present).map(Into::into),
         program_directory: message.program_directory.and_then(present).map(Into::into),
         loader_address: message.loader_target.and_then(present),

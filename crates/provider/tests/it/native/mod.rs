@@ -114,8 +114,9 @@ impl Resource for Cloud {
         Vec::from_iter(inputs.zone.starts_with("no").then_some(failure))
     }
 
-    async fn create(&self, _: &Context, inputs: Inputs) -> Outcome<Created<Outputs>> {
+    async fn create(&self, context: &Context, inputs: Inputs) -> Outcome<Created<Outputs>> {
         if let ("full", Some(password)) = (inputs.zone.as_str(), &inputs.password) {
+            context.warn(format!("trying {}", password.expose())).await;
             Err(Error::failed(format!("refused {}", password.expose())))?;
         }
         let id = self.with(|remote| {

@@ -73,3 +73,29 @@ async fn no_message_quotes_a_secret() {
         );
     }
 }
+
+#[tokio::test]
+async fn no_log_message_quotes_a_secret() {
+    #[derive(Default)]
+    struct Log(Mutex<Vec<String>>);
+
+    #[async_trait]
+    impl ferrospan_provider::Engine for Log {
+        async fn log(&self, entry: ferrospan_provider::LogEntry) {
+            self.0.lock().unwrap().push(entry.message);
+        }
+    }
+
+    let log = Arc::new(Log::default());
+    let context = Context::default().with_engine(log.clone());
+    let urn = ferrospan_property::Urn::new("dev", "shop", SERVER, "web");
+    let inputs = map([
+        ("zone", "full".into()),
+        ("password", Value::secret("hunter2")),
+    ]);
+    let request = ferrospan_provider::CreateRequest::new(urn, inputs);
+    let provider = Cloud::default().provider();
+    let created = ferrospan_provider::Provider::create(&provider, &context, request).await;
+    assert!(created.is_err());
+    assert_eq!(*log.0.lock().unwrap(), ["trying [secret]"]);
+}
