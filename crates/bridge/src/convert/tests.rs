@@ -80,6 +80,15 @@ fn outputs_omit_nulls_and_hide_sensitive_values() {
 }
 
 #[test]
+fn a_decomposed_accent_does_not_spread_a_secret_over_its_set() {
+    let inputs = properties(r#"{"zones": [{"$": "e\u0301-b"}, "e\u0301-a"]}"#);
+    let mut outputs = properties(r#"{"zones": ["\u00e9-a", "\u00e9-b"]}"#);
+    carry_secrets(&bucket().0.diff_shape(), &inputs, &mut outputs);
+    let expected = properties(r#"{"zones": ["\u00e9-a", {"$": "\u00e9-b"}]}"#);
+    assert_eq!(outputs, expected);
+}
+
+#[test]
 fn paths_take_pulumis_names_and_stop_where_it_has_no_address() {
     let name = |name: &str| Step::Attribute(name.into());
     let check = |steps: Vec<Step>, expected| {

@@ -1,4 +1,3 @@
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use ferrospan_property::{Map, Path, ResourceId, Segment, Value};
@@ -31,31 +30,6 @@ pub(crate) fn to_terraform(fields: &Fields, properties: &Map) -> Converted {
         problems: converter.problems,
         unknown_properties: converter.unknown_properties,
     }
-}
-
-/// `inputs` with their accents composed, as a provider receives them and so as its state has them.
-pub(crate) fn composed(inputs: &Map) -> Cow<'_, Map> {
-    fn is_ascii(value: &Value) -> bool {
-        value.exposed().as_str().is_none_or(str::is_ascii)
-            && value.exposed().children().all(is_ascii)
-    }
-    fn compose(value: &mut Value) {
-        match value.exposed_mut() {
-            Value::String(text) => {
-                if let tf::Value::String(composed) = tf::Value::string(text) {
-                    *text = composed;
-                }
-            }
-            Value::Array(elements) => elements.iter_mut().for_each(compose),
-            Value::Object(entries) => entries.values_mut().for_each(compose),
-            _ => {}
-        }
-    }
-    let mut inputs = Cow::Borrowed(inputs);
-    if !inputs.values().all(is_ascii) {
-        inputs.to_mut().values_mut().for_each(compose);
-    }
-    inputs
 }
 
 #[derive(Default)]

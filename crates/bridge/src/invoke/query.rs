@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use ferrospan_diff::carry_secrets;
 use ferrospan_property::{Map, Value};
 use ferrospan_provider::{Context, Error, InvokeResponse, Result};
 use ferrospan_terraform as tf;
 use parking_lot::Mutex;
 
-use crate::convert::{Numbers, composed, mark_sensitive, to_pulumi_map, to_terraform};
+use crate::convert::{Numbers, carry_secrets, mark_sensitive, to_pulumi_map, to_terraform};
 use crate::mapping::Target;
 use crate::package::Package;
 use crate::report::{Failure, Reporter, check_failures};
@@ -70,7 +69,7 @@ pub(super) async fn run(
             .run(&converted.value, &mut reporter.warnings, warn)
             .await?;
         let mut result = to_pulumi_map(&fields, &state, Numbers::Rounded);
-        carry_secrets(&fields.diff_shape(), &composed(&arguments), &mut result);
+        carry_secrets(&fields.diff_shape(), &arguments, &mut result);
         mark_sensitive(&fields, &mut result);
         reporter.secrets.mark_copies(&arguments, &mut result);
         reporter.secrets.learn(&result);

@@ -1,4 +1,4 @@
-use ferrospan_diff::{Action, Change, Diff, carry_secrets};
+use ferrospan_diff::{Action, Change, Diff};
 use ferrospan_property::{Map, Path, Value};
 use ferrospan_provider::{Changes, DiffRequest, DiffResponse};
 use ferrospan_terraform as tf;
@@ -7,7 +7,8 @@ use super::autoname::NAME;
 use super::load::{Loaded, Outdated};
 use super::{Operation, Outcome, deferral_note};
 use crate::convert::{
-    Numbers, composed, expose_sensitive, mark_sensitive, to_pulumi_map, to_pulumi_path,
+    Numbers, carry_secrets, composed, expose_sensitive, mark_sensitive, to_pulumi_map,
+    to_pulumi_path,
 };
 use crate::ledger::{Event, Record};
 use crate::report::Notes;
@@ -120,7 +121,7 @@ impl Operation<'_> {
         let mut outputs = request.old_outputs.clone();
         mark_sensitive(&self.ty.fields, &mut outputs);
         expose_sensitive(&self.ty.fields, &mut candidates);
-        carry_secrets(&self.ty.diff_shape, &composed(&candidates), &mut outputs);
+        carry_secrets(&self.ty.diff_shape, &candidates, &mut outputs);
         candidates
             .into_keys()
             .filter(|key| outputs.get(key) != request.old_outputs.get(key))

@@ -23,7 +23,6 @@ mod write_only;
 
 use std::sync::Arc;
 
-use ferrospan_diff::carry_secrets;
 use ferrospan_property::{Map, Path, Urn};
 use ferrospan_provider::{Context, Error};
 use ferrospan_terraform as tf;
@@ -31,7 +30,7 @@ use ferrospan_terraform as tf;
 pub(crate) use self::debug_log::on_behalf_of;
 use self::handover::{Attempt, Handover};
 pub(crate) use self::session::Session;
-use crate::convert::{Numbers, composed, to_pulumi_map, to_terraform, to_terraform_path};
+use crate::convert::{Numbers, carry_secrets, to_pulumi_map, to_terraform, to_terraform_path};
 use crate::customization::ResourceCustomization;
 use crate::ledger::{Entry, Keys, Record};
 use crate::mapping::Tokens;
@@ -190,7 +189,7 @@ impl<'a> Operation<'a> {
         self.ignored = ignored.iter().filter_map(in_terraform).collect();
         let shape = &self.ty.diff_shape;
         let mut live = to_pulumi_map(&self.ty.fields, &prior.state, Numbers::Exact);
-        carry_secrets(shape, &composed(old_inputs), &mut live);
+        carry_secrets(shape, old_inputs, &mut live);
         self.reporter.secrets.mark_copies(old_inputs, &mut live);
         let kept = ferrospan_diff::ignore_changes(shape, &ignored, &live, old_inputs, inputs);
         for warning in warnings.into_iter().flatten().chain(kept.warnings) {
