@@ -2,6 +2,7 @@
 
 mod existing;
 mod from_state;
+mod relative_paths;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

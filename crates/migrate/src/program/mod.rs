@@ -72,7 +72,7 @@ impl Resource {
 }
 
 /// Each value that holds no other, with its path and whether it lies in a secret.
-fn leaves(properties: &Map) -> Vec<(Path, &Value, bool)> {
+pub(crate) fn leaves(properties: &Map) -> Vec<(Path, &Value, bool)> {
     let mut found = Vec::new();
     let members = properties
         .iter()

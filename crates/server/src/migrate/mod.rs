@@ -93,6 +93,12 @@ impl Adopt {
         let source = (&selection, &configuration);
         let adoption =
             Adoption::of_state(&destination.context, &destination.stack, source, &packages).await?;
+        if let Some(folder) = &folder {
+            let program_folder = destination.project.program_folder()?;
+            adoption
+                .warn_of_relative_paths(&destination.context, folder, &program_folder)
+                .await;
+        }
         if destination.receive(&adoption, is_piped).await? {
             destination.console.say(&match selection.is_whole() {
                 true => "\nTerraform's state is unchanged, and has the same objects. Retire it, and never destroy it.".into(),

@@ -92,6 +92,47 @@ fn a_state_alone_from_terraforms_host_and_an_older_release_moves() {
 }
 
 #[test]
+fn a_path_that_will_lead_elsewhere_is_named_before_anything_is_imported() {
+    let project = project_with(&[&tools::LOCAL]);
+    let module = r#"resource "local_file" "key" {
+      count    = 2
+      filename = "${path.module}/key-${count.index}.pem"
+      content  = "keys"
+    }"#;
+    let root = r#"
+        module "keys" { source = "./keys" }
+        resource "local_file" "bare" {
+          filename = "note.txt"
+          content  = "text"
+        }
+        resource "local_file" "beside" {
+          filename = "../shared.txt"
+          content  = "text"
+        }
+        resource "local_file" "absolute" {
+          filename = abspath("absolute.txt")
+          content  = "text"
+        }"#;
+    let folder = TerraformFolder(&project).write("keys/main.tf", module);
+    folder.write("main.tf", root).init().apply();
+    project.write("project/note.txt", "another file");
+
+    let run = try_adopt(&project, &[]).failed();
+    let text = run.to_string();
+    let warnings = text.lines().filter(|it| it.contains("a relative path"));
+    let named = warnings.filter_map(|it| it.split_once(" is ")?.0.strip_prefix("warning: "));
+    assert_eq!(
+        Vec::from_iter(named),
+        [
+            "'filename' of local_file.bare",
+            "'filename' of module.keys.local_file.key"
+        ],
+        "{run}"
+    );
+    assert_eq!(project.state().names(), [""; 0]);
+}
+
+#[test]
 fn a_package_is_added_at_the_lock_files_version() {
     let project = project_with(&[&tools::RANDOM_EARLIER, &tools::RANDOM]);
     let pinned = "terraform {\nrequired_providers {\nrandom = { version = \"3.8.1\" }\n}\n}\nresource \"random_pet\" \"it\" {}";
