@@ -86,6 +86,7 @@ fn run_suite(provider: &Tool, operations: &[Operation], sample: &[Sample]) {
                 fault,
             })],
             None => {
+                stack.restore("prepared");
                 stack.run(scenario, None).succeeded();
                 let all = Injection::all(scenario, &stack.fixture.take_calls());
                 all.into_iter().map(Some).chain([None]).collect()
@@ -262,7 +263,9 @@ impl Stack {
         self.shell(&format!("tar -cf {name}.tar state fixtures"));
     }
 
+    /// A remembered validation would spare the provider a call that a case is to spoil.
     fn restore(&self, name: &str) {
+        self.shell("rm -rf pulumi/ferrospan/validations-*");
         self.shell(&format!("rm -r state fixtures && tar -xf {name}.tar"));
     }
 
