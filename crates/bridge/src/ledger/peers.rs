@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
+use nix::unistd::{Pid, geteuid, getsid};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -44,7 +45,8 @@ impl RunFolder {
         // `google` and `google-beta` manage the same objects.
         let family = provider_type.split('-').next().unwrap_or_default();
         // Unlike the parent, the session is the engine's even if a script stands between us.
-        let session = rustix::process::getsid(None).map_or(0, |it| it.as_raw_nonzero().get());
+        // In a container it may be 0 for every run, and the engine's address alone tells them apart.
+        let session = getsid(None).map_or(0, Pid::as_raw);
         let run = Key::of([PROTOCOL, engine_address, &session.to_string(), family]);
         let mut parent = std::env::temp_dir();
         if parent.as_os_str().len() > MAX_TEMP_DIR_LENGTH {
@@ -113,7 +115,7 @@ impl RunFolder {
     /// The folder's name can be guessed, and secrets pass through its sockets.
     fn check_privacy(&self) -> io::Result<()> {
         let found = fs::symlink_metadata(&self.folder)?;
-        let is_ours = found.uid() == rustix::process::geteuid().as_raw();
+        let is_ours = found.uid() == geteuid().as_raw();
         if found.is_dir() && is_ours && found.mode() & 0o077 == 0 {
             return Ok(());
         }

@@ -173,6 +173,30 @@ fn each_process_of_a_run_guards_its_own_objects() {
     project.refresh().assert_no_changes();
 }
 
+/// In a container, as under an init that starts no session, Linux gives the session's ID as 0.
+#[test]
+fn conformance_of_a_rename_across_processes_wherever_the_engine_runs() {
+    // A namespace takes a privilege that not every contributor has.
+    let container = "unshare --map-root-user --pid --fork --mount-proc";
+    let container = (is_conformance_run() && cfg!(target_os = "linux")).then_some(container);
+    for launcher in ["exec"].into_iter().chain(container) {
+        let project = Project::new();
+        project.add(&tools::LOCAL, &[]);
+        let [_, renamed] = ["east", "west"].map(|provider| {
+            let options = json!({ "provider": format!("${{{provider}}}") });
+            project.program(json!({ "resources": {
+                "east": { "type": "pulumi:providers:local" },
+                "west": { "type": "pulumi:providers:local" },
+                format!("{provider}File"): file("kept.txt", "same", options),
+            }}));
+            let up = format!("{launcher} pulumi up --yes --skip-preview");
+            project.run("sh", &["-c", &up]).succeeded()
+        });
+        renamed.assert_says("The stack keeps this object as 'westFile', so it was not deleted");
+        assert_eq!(files(&project), json!({ "kept.txt": "same" }));
+    }
+}
+
 #[test]
 fn an_import_of_a_resources_own_object_deletes_nothing_and_one_of_another_deletes_the_old() {
     let (project, fixture) = project_on(&tools::FRAMEWORK_FIXTURE);
