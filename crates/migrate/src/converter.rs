@@ -4,15 +4,14 @@
 //! on a private socket, and the plugin, which Pulumi starts, only passes them on.
 
 use std::convert::Infallible;
-use std::fs::Permissions;
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use ferrospan_property::{Map, Value, proto};
 use ferrospan_proto::raw;
 use ferrospan_provider::{Error, MAX_MESSAGE_BYTES, Result};
+use ferrospan_terraform::scratch;
 use prost::Message;
 use prost::bytes::Bytes;
 use prost_types::Struct;
@@ -146,8 +145,7 @@ impl Imports {
 
     /// Waits for the plugin to ask, until the offer is dropped.
     pub fn offer(self) -> io::Result<Offer> {
-        let private = Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().permissions(private).tempdir()?;
+        let folder = scratch::private_folder(&scratch::socket_root(), "ferrospan-imports-")?;
         fs_err::os::unix::fs::symlink("/dev/null", folder.path().join(DISCARD))?;
         let listener = UnixListener::bind(folder.path().join(SOCKET))?;
         let task = tokio::spawn(async move { listener.accept().await?.0.write_all(&self.0).await });

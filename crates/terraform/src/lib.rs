@@ -20,6 +20,7 @@ mod reattach;
 mod reply;
 mod rpc;
 mod schema;
+pub mod scratch;
 pub mod source;
 mod unary;
 mod value;

@@ -1,13 +1,10 @@
 //! The files of one run's assets, and the tokens that stand for their paths.
 
-use std::fs::Permissions;
 use std::io::{self, Seek};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 use std::sync::Arc;
 
-use ferrospan_terraform as tf;
+use ferrospan_terraform::{self as tf, scratch};
 use parking_lot::Mutex;
 use tempfile::{NamedTempFile, TempDir};
 
@@ -21,7 +18,7 @@ const ZIP: &str = ".zip";
 const SHA256_DIGITS: usize = 64;
 
 /// The files may be secret, so they must go even if this process is killed.
-const JANITOR: &str = r#"read -r _; command -p rm -rf -- "$1""#;
+const WATCHDOG: &str = r#"read -r _; command -p rm -rf -- "$1""#;
 
 const NOT_GIVEN: &str = "The program did not give that asset in this run, so it has no file. If \
     `ignoreChanges` names its input, remove that for this update.";
@@ -113,30 +110,20 @@ pub(crate) struct Folder {
     directory: TempDir,
     /// What a path has in place of [`TOKEN_PREFIX`].
     prefix: String,
-    janitor: Child,
+    watchdog: Child,
 }
 
 impl Folder {
     fn new() -> io::Result<Self> {
-        let directory = tempfile::Builder::new()
-            .prefix("ferrospan-assets-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()?;
+        let directory = scratch::private_folder(&std::env::temp_dir(), "ferrospan-assets-")?;
         let path = directory.path().to_str();
         let path = path.ok_or_else(|| io::Error::other("the folder's path is not UTF-8"))?;
         let prefix = format!("{path}/");
-        let janitor = Command::new("/bin/sh")
-            .args(["-c", JANITOR, "ferrospan-janitor", path])
-            .env_clear()
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
+        let watchdog = scratch::watchdog(WATCHDOG, directory.path()).spawn()?;
         Ok(Self {
             directory,
             prefix,
-            janitor,
+            watchdog,
         })
     }
 
@@ -183,7 +170,7 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        // This closes the janitor's input. If it fails, `directory` still removes the files.
-        let _ = self.janitor.wait();
+        // This closes the watchdog's input. If it fails, `directory` still removes the files.
+        let _ = self.watchdog.wait();
     }
 }

@@ -8,9 +8,9 @@ use std::fs::{self, DirBuilder};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::Duration;
 
+use ferrospan_terraform::scratch;
 use nix::unistd::{Pid, geteuid, getsid};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -25,14 +25,11 @@ use super::Key;
 /// Processes that would not understand each other's messages do not meet.
 const PROTOCOL: &str = "1";
 
-/// A socket's whole path must fit in about 100 bytes.
-const MAX_TEMP_DIR_LENGTH: usize = 56;
-
 const RETRY_DELAY: Duration = Duration::from_millis(10);
 
 /// Waits for this process to die, and then for the engine, and removes the socket. Until then the
 /// dead socket tells the others that the records of kept objects were lost.
-const JANITOR: &str = r#"read -r _; while kill -0 "$2"; do command -p sleep 1; done
+const WATCHDOG: &str = r#"read -r _; while kill -0 "$2"; do command -p sleep 1; done
 command -p rm -f -- "$1"; command -p rmdir -- "${1%/*}""#;
 
 /// The folder in which the processes of one provider meet during one run.
@@ -48,12 +45,8 @@ impl RunFolder {
         // In a container it may be 0 for every run, and the engine's address alone tells them apart.
         let session = getsid(None).map_or(0, Pid::as_raw);
         let run = Key::of([PROTOCOL, engine_address, &session.to_string(), family]);
-        let mut parent = std::env::temp_dir();
-        if parent.as_os_str().len() > MAX_TEMP_DIR_LENGTH {
-            parent = PathBuf::from("/tmp");
-        }
         Self {
-            folder: parent.join(format!("ferrospan-run-{}", run.to_hex())),
+            folder: scratch::socket_root().join(format!("ferrospan-run-{}", run.to_hex())),
         }
     }
 
@@ -68,16 +61,9 @@ impl RunFolder {
             _ => self.check_privacy()?,
         }
         let socket = self.folder.join(format!("{:08x}", getrandom::u32()?));
-        let janitor = Command::new("/bin/sh")
-            .args(["-c", JANITOR, "ferrospan-janitor"])
-            .arg(&socket)
+        let watchdog = Command::from(scratch::watchdog(WATCHDOG, &socket))
             .arg(std::os::unix::process::parent_id().to_string())
-            .env_clear()
-            .process_group(0)
             .kill_on_drop(true)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
             .spawn()?;
         let listener = UnixListener::bind(&socket)?;
         let listening = tokio::spawn(async move {
@@ -92,7 +78,7 @@ impl RunFolder {
         Ok(Listener {
             socket,
             listening,
-            _janitor: janitor,
+            _watchdog: watchdog,
         })
     }
 
@@ -142,7 +128,7 @@ async fn connect(socket: &Path) -> io::Result<Option<Channel>> {
 pub(crate) struct Listener {
     socket: PathBuf,
     listening: JoinHandle<()>,
-    _janitor: Child,
+    _watchdog: Child,
 }
 
 impl Drop for Listener {

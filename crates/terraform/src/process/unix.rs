@@ -3,15 +3,13 @@
 use std::fs::{File, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileExt, FileTypeExt, OpenOptionsExt, PermissionsExt};
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::path::Path;
 
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
-/// A socket's whole path must fit in about 100 bytes, and the provider adds a name of its own.
-const MAX_TEMP_DIR_LENGTH: usize = 56;
+use crate::scratch;
 
 /// Waits for its input to close, removes the folder and any socket that the input named, and kills
 /// its own process group.
@@ -31,23 +29,8 @@ pub(super) struct ProcessGroup {
 
 impl ProcessGroup {
     pub(super) fn new() -> io::Result<Self> {
-        let mut parent = std::env::temp_dir();
-        if parent.as_os_str().len() > MAX_TEMP_DIR_LENGTH {
-            parent = PathBuf::from("/tmp");
-        }
-        let folder = tempfile::Builder::new()
-            .prefix("ferrospan-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir_in(parent)?;
-        let watchdog = Command::new("/bin/sh")
-            .args(["-c", WATCHDOG, "ferrospan-watchdog"])
-            .arg(folder.path())
-            .env_clear()
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
+        let folder = scratch::private_folder(&scratch::socket_root(), "ferrospan-")?;
+        let watchdog = Command::from(scratch::watchdog(WATCHDOG, folder.path())).spawn()?;
         Ok(Self { watchdog, folder })
     }
 

@@ -229,3 +229,18 @@ fn a_provider_that_cannot_plan_does_not_hold_a_state_up() {
     fixture.inject(&json!([]));
     project.preview().assert_no_changes();
 }
+
+/// A move and an update between them open each of our sockets, whose paths have a limit.
+#[test]
+fn a_move_works_however_long_the_temporary_folders_path_is() {
+    // The longest that sockets are put in, and one too long for any.
+    for length in [56, 120] {
+        let mut project = applied_on_fixtures(r#"resource "sdk_thing" "it" { note = "kept" }"#);
+        let padding = usize::saturating_sub(length, project.path("tmp/").as_os_str().len());
+        let temporary = project.path("tmp").join("t".repeat(padding));
+        fs_err::create_dir_all(&temporary).unwrap();
+        project.set_env("TMPDIR", temporary);
+        adopt(&project);
+        project.up().assert_no_changes();
+    }
+}
