@@ -32,11 +32,16 @@ pub fn private_folder(root: &Path, prefix: &str) -> io::Result<TempDir> {
         .tempdir_in(root)
 }
 
-/// A shell that runs `script` with `path` as `$1`, and whose input ends when this process does.
+/// Has `spawn` start a shell that runs `script` with `path` as `$1`, and whose input ends when this
+/// process does.
 ///
 /// The script waits with `read`, and then clears up. It leads a process group of its own, so Ctrl-C
 /// does not reach it. It has no environment, so it finds programs with `command -p`.
-pub fn watchdog(script: &str, path: &Path) -> Command {
+pub fn watchdog<Child>(
+    script: &str,
+    path: &Path,
+    spawn: impl FnOnce(Command) -> io::Result<Child>,
+) -> io::Result<Child> {
     let mut shell = Command::new("/bin/sh");
     shell
         .args(["-c", script, "ferrospan-watchdog"])
@@ -46,5 +51,8 @@ pub fn watchdog(script: &str, path: &Path) -> Command {
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    shell
+    spawn(shell).map_err(|error| {
+        let message = format!("cannot start /bin/sh, which must be there to clear up: {error}");
+        io::Error::new(error.kind(), message)
+    })
 }

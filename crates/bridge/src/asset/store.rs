@@ -119,7 +119,7 @@ impl Folder {
         let path = directory.path().to_str();
         let path = path.ok_or_else(|| io::Error::other("the folder's path is not UTF-8"))?;
         let prefix = format!("{path}/");
-        let watchdog = scratch::watchdog(WATCHDOG, directory.path()).spawn()?;
+        let watchdog = scratch::watchdog(WATCHDOG, directory.path(), |mut it| it.spawn())?;
         Ok(Self {
             directory,
             prefix,

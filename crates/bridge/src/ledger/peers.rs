@@ -61,10 +61,10 @@ impl RunFolder {
             _ => self.check_privacy()?,
         }
         let socket = self.folder.join(format!("{:08x}", getrandom::u32()?));
-        let watchdog = Command::from(scratch::watchdog(WATCHDOG, &socket))
-            .arg(std::os::unix::process::parent_id().to_string())
-            .kill_on_drop(true)
-            .spawn()?;
+        let engine = std::os::unix::process::parent_id().to_string();
+        let watchdog = scratch::watchdog(WATCHDOG, &socket, |shell| {
+            Command::from(shell).arg(engine).kill_on_drop(true).spawn()
+        })?;
         let listener = UnixListener::bind(&socket)?;
         let listening = tokio::spawn(async move {
             loop {

@@ -56,8 +56,8 @@ impl Session {
         });
         *listener = Some(joined.map_err(|error| {
             Error::failed(format!(
-                "cannot listen in {}, where the plugin's processes meet: {error}. Set TMPDIR to a \
-                 folder that you can write to",
+                "cannot listen in {}, where the plugin's processes meet: {error}. If the folder is \
+                 at fault, set TMPDIR to one that you can write to",
                 place.folder().display()
             ))
         })?);

@@ -30,7 +30,7 @@ pub(super) struct ProcessGroup {
 impl ProcessGroup {
     pub(super) fn new() -> io::Result<Self> {
         let folder = scratch::private_folder(&scratch::socket_root(), "ferrospan-")?;
-        let watchdog = Command::from(scratch::watchdog(WATCHDOG, folder.path())).spawn()?;
+        let watchdog = scratch::watchdog(WATCHDOG, folder.path(), |it| Command::from(it).spawn())?;
         Ok(Self { watchdog, folder })
     }
 

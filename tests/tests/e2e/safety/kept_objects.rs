@@ -194,6 +194,14 @@ fn conformance_of_a_rename_across_processes_wherever_the_engine_runs() {
         });
         renamed.assert_says("The stack keeps this object as 'westFile', so it was not deleted");
         assert_eq!(files(&project), json!({ "kept.txt": "same" }));
+
+        if Some(launcher) == container {
+            let destroy = "mount --bind /dev/null /bin/sh && exec pulumi destroy --yes";
+            let without_shell =
+                project.run("sh", &["-c", &format!("{launcher} sh -c '{destroy}'")]);
+            without_shell.failed().assert_says("cannot start /bin/sh");
+            assert_eq!(files(&project), json!({ "kept.txt": "same" }));
+        }
     }
 }
 
