@@ -1,4 +1,4 @@
-//! All that is particular to Unix.
+//! The process group that a provider runs in, and the file calls that are particular to Unix.
 
 use std::fs::{File, Permissions};
 use std::io::{self, ErrorKind};
